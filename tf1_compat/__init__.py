@@ -1,0 +1,1 @@
+"""The reference models as placeholder and Session code."""

@@ -1,0 +1,1 @@
+"""The reference models in native TensorFlow 2."""

@@ -1,0 +1,1 @@
+"""Port TensorFlow 1 programs to native TensorFlow 2, and prove that they train the same."""

@@ -1,0 +1,38 @@
+"""The `tfmigrate` command."""
+
+import signal
+import sys
+
+import typer
+
+from tfmigrate.errors import CannotRun
+
+COULD_NOT_RUN = 2
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def tfmigrate() -> None:
+    """Port TensorFlow 1 programs to native TensorFlow 2, and prove that they train the same."""
+
+
+class Interrupted(BaseException):
+    """Ctrl-C or a termination request. Typer would swallow a KeyboardInterrupt in silence."""
+
+
+def interrupt(number: int, _frame: object) -> None:
+    raise Interrupted(number)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, interrupt)
+    try:
+        app()
+    except (CannotRun, OSError) as error:
+        print(f"tfmigrate: {error}", file=sys.stderr)
+        sys.exit(COULD_NOT_RUN)
+    except Interrupted as interruption:
+        print("tfmigrate: interrupted; no result was written", file=sys.stderr)
+        sys.exit(128 + interruption.args[0])

@@ -1,0 +1,1 @@
+"""One module per subcommand. Each imports its work lazily, so that --help answers at once."""

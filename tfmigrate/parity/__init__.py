@@ -1,0 +1,1 @@
+"""Match variables, compare two runs and explain a divergence. Needs NumPy only."""

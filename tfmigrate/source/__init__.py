@@ -1,0 +1,1 @@
+"""Users' scripts and notebooks, read without running them."""
