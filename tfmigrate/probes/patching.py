@@ -41,7 +41,29 @@ def wrap(owner: Any, attribute: str, wrapper: Callable[..., Any]) -> None:
     # getfullargspec, which TensorFlow and Keras use, does not follow __wrapped__.
     if inspect.isfunction(original):
         replacement.__signature__ = inspect.signature(original)  # type: ignore[attr-defined]
-    setattr(owner, attribute, type(stored)(replacement) if decorated else replacement)
+    if inspect.isbuiltin(original):
+        setattr(owner, attribute, _Builtin(replacement, owner, attribute))
+    else:
+        setattr(owner, attribute, type(stored)(replacement) if decorated else replacement)
+
+
+class _Builtin:
+    """Like a builtin, and unlike a function, it does not become a method when put in a class."""
+
+    # Tells AutoGraph to call it as it is.
+    autograph_info__ = None
+
+    def __init__(self, function: Callable[..., Any], owner: Any, attribute: str) -> None:
+        functools.update_wrapper(self, function.__wrapped__)  # type: ignore[attr-defined]
+        self.__module__ = getattr(owner, "__name__", self.__module__)
+        self._function = function
+        self._attribute = attribute
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._function(*args, **kwargs)
+
+    def __reduce__(self) -> str:
+        return self._attribute
 
 
 class _Finder:
