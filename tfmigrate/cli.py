@@ -5,11 +5,13 @@ import sys
 
 import typer
 
+from tfmigrate.commands.pairs import pairs
 from tfmigrate.errors import CannotRun
 
 COULD_NOT_RUN = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(pairs)
 
 
 @app.callback()

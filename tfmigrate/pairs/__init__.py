@@ -1,0 +1,1 @@
+"""The reference pairs: their catalog, data, training, comparison and figures."""
