@@ -162,6 +162,7 @@ def case_shell_file_commands():
     statuses = [
         os.system("rm -rf logs/* 2>/dev/null; mkdir -p 'a b/c' && cp -r 'a b' notes.txt logs"),
         os.system("echo hello >> notes.txt"),
+        os.system("[ -d out ] || mkdir out"),
         os.system("rm missing") != 0,
         subprocess.call(["mv", "notes.txt", "logs/c.txt"]),
         subprocess.call("touch new", shell=True, cwd="logs"),

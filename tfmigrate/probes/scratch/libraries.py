@@ -2,12 +2,13 @@
 
 import os
 import urllib.parse
-from typing import Any, Callable
+from typing import Any, Callable, Dict
 
 from tfmigrate.probes.patching import after_import, wrap
 from tfmigrate.probes.scratch import native
 
-OPENCV = {
+HDF5_MODES: Dict[Any, native.Access] = {"r": native.read, "w": native.write}
+OPENCV: Dict[str, native.Access] = {
     "imread": native.read,
     "imwrite": native.write,
     "VideoCapture": native.read,
@@ -30,7 +31,7 @@ def _open_hdf5(
 ) -> None:
     # Before h5py 3, a file opened without a mode is writable.
     mode = args[0] if args else kwargs.get("mode", (original.__defaults__ or [None])[0])
-    access = {"r": native.read, "w": native.write}.get(mode, native.update)
+    access = HDF5_MODES.get(mode, native.update)
     original(file, native.translate(access, name), *args, **kwargs)
 
 

@@ -91,12 +91,9 @@ def _safe_line(line: str, folder: str) -> str:
             commands.append([])
         else:
             commands[-1].append(token)
-    safe = []
-    for joint, command in zip(joints, commands):
-        # File commands are carried out ahead of the shell, too early to know of a failure.
-        is_fallback = joint == "||"
-        safe += [joint, "true" if is_fallback else _safe_command(command, folder)]
-    return " ".join(safe)
+    # File commands are carried out here, ahead of the shell, whatever precedes them.
+    safe = [_safe_command(command, folder) for command in commands]
+    return " ".join(f"{joint} {command}" for joint, command in zip(joints, safe))
 
 
 def _safe_command(tokens: List[str], folder: str) -> str:
