@@ -38,7 +38,7 @@ class Child:
 
     def wait(self, on_progress: Callable[[int], None] | None = None) -> Any:
         """Return what the child's `main` returned, or raise `CannotRun` with its error."""
-        while not self._ended_within(POLL_SECONDS):
+        while not self.ended_within(POLL_SECONDS):
             if on_progress:
                 with suppress(OSError, ValueError):
                     on_progress(int((self.folder / "progress").read_bytes()))
@@ -54,7 +54,7 @@ class Child:
         """What the child has printed on "stdout" or "stderr"."""
         return (self.folder / name).read_text(encoding="utf-8", errors="replace")
 
-    def _ended_within(self, seconds: float) -> bool:
+    def ended_within(self, seconds: float) -> bool:
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(seconds)
         return self.process.returncode is not None

@@ -5,13 +5,17 @@ import sys
 
 import typer
 
+from tfmigrate.commands.check import check
 from tfmigrate.commands.pairs import pairs
+from tfmigrate.commands.record import record
 from tfmigrate.errors import CannotRun
 
 COULD_NOT_RUN = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(pairs)
+app.command()(record)
+app.command()(check)
 
 
 @app.callback()

@@ -1,0 +1,51 @@
+"""tfmigrate record"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tfmigrate.commands import options, running
+
+
+def record(
+    legacy: Annotated[Path, typer.Argument(metavar="LEGACY", help="A TF1 script or notebook.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="RECORDING", help="Such as golden.tfrec.")
+    ],
+    arguments: running.Arguments = None,
+    legacy_python: options.LegacyPython = None,
+    steps: running.Steps = "200",
+    outputs: running.Outputs = False,
+    seed: running.Seed = 0,
+    max_megabytes: Annotated[
+        float, typer.Option(min=0, help="Refuse a recording that would be larger.")
+    ] = 1000,
+) -> None:
+    """Run a TF1 program, unedited, and store how it trains."""
+    from tfmigrate import checking
+    from tfmigrate.report.terminal import as_text
+
+    limit = running.parse_steps(steps)
+    program = checking.Program(legacy, arguments or (), legacy_python)
+    with running.progress_bar("Recording", limit) as on_progress:
+        recorded = checking.record(
+            program,
+            output,
+            limit,
+            outputs,
+            max_megabytes=max_megabytes,
+            seed=seed,
+            on_progress=on_progress,
+        )
+    ending = (
+        "to the program's end" if recorded.finished else "of more; --steps all records them all"
+    )
+    print(
+        as_text(
+            f"Recorded {recorded.steps} steps ({ending}) and {recorded.variables} variables in "
+        )
+        + as_text(f"{output}, {output.stat().st_size / 1024:,.0f} kB.")
+    )
+    for fault in recorded.faults:
+        print(as_text(fault))

@@ -1,0 +1,51 @@
+"""Why a gradient differs although the loss agrees."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tfmigrate.parity.diagnosis.evidence import GradientEvidence
+from tfmigrate.parity.diagnosis.fitting import clean_multiple
+from tfmigrate.parity.findings import Diagnosis
+
+
+def diagnose_gradient(evidence: GradientEvidence, label: str) -> Diagnosis | None:
+    expected, actual, weights = (array.astype(np.float64) for array in evidence.samples[label])
+    legacy, port = evidence.plan["forward"], evidence.port_op_types
+    legacy_types = [node["type"] for node in legacy]
+    stops = [node for node in legacy if node["type"] == "StopGradient"]
+    label_stop = next(
+        (node for node in stops if "labels_stop_gradient" in node.get("name", "")), None
+    )
+    has_fewer_stops = port.count("StopGradient") < len(stops)
+    if label_stop and has_fewer_stops and "SoftmaxCrossEntropyWithLogits" in port:
+        return Diagnosis(
+            "stop-gradient",
+            "TF1's softmax_cross_entropy_with_logits lets no gradient into the labels; TF2's does.",
+            "Pass labels=tf.stop_gradient(labels).",
+            legacy_location=label_stop["location"],
+        )
+    factor = clean_multiple(expected, actual) if expected.size > 1 else None
+    if factor:
+        cause = f"The port's gradient is {factor:.6g} times the legacy one."
+        fix = "Differentiate the loss itself, with no other factor or reduction."
+        return Diagnosis("gradient-scale", cause, fix)
+    factor = clean_multiple(weights, actual - expected) if expected.size > 1 else None
+    if factor:
+        cause = f"The gradients differ by {factor:.4g} times the weights: an L2 penalty."
+        return Diagnosis(
+            "regularizer", cause, "Compute the penalty under the tape, with tensor ops."
+        )
+    if has_fewer_stops:
+        cause = "The legacy program stops a gradient that the port lets through."
+        fix = "Add the tf.stop_gradient."
+        return Diagnosis("stop-gradient", cause, fix, legacy_location=stops[-1]["location"])
+    if port.count("StopGradient") > len(stops) or not actual.any():
+        cause = "The port stops a gradient that the legacy program lets through."
+        return Diagnosis(
+            "stop-gradient", cause, "Remove the stop_gradient or the detour through NumPy."
+        )
+    if "Maximum" in legacy_types and "Maximum" not in port and "LeakyRelu" in port:
+        cause = "At exactly 0, maximum(x, a * x) has gradient 1 and leaky_relu has gradient a."
+        return Diagnosis("activation", cause, "Keep tf.maximum.")
+    return None

@@ -1,0 +1,53 @@
+"""Why a variable that is not trained changes differently."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tfmigrate.parity.diagnosis.evidence import StateEvidence
+from tfmigrate.parity.diagnosis.fitting import clean_multiple
+from tfmigrate.parity.findings import Diagnosis
+from tfmigrate.parity.tolerances import EPSILON
+
+
+def diagnose_state(evidence: StateEvidence) -> Diagnosis | None:
+    before, expected, actual = evidence.before, evidence.expected, evidence.actual
+    noise = 2 * EPSILON * float(np.linalg.norm(expected))
+    if np.array_equal(before, expected):
+        return Diagnosis(
+            "state-updated",
+            "The port updates it, and the legacy program does not.",
+            "If TF1 never ran its UPDATE_OPS, momentum=1.0 keeps that behaviour; or fix both sides.",
+        )
+    if np.abs(actual - before).max() <= noise:
+        return Diagnosis(
+            "state-not-updated",
+            "The legacy program updates it, and the port does not.",
+            "Update it in every step. An average has to start from the initial weights.",
+        )
+    factor = clean_multiple(expected - before, actual - before, noise)
+    if factor and expected.size > 1:
+        return Diagnosis(
+            "state-decay",
+            f"The port moves it {factor:.4g} times as far: the momentum or decay differs.",
+            "State the momentum. With num_updates, TF1's decay is min(decay, (1 + n) / (10 + n)).",
+        )
+    return _bessel(evidence, noise)
+
+
+def _bessel(evidence: StateEvidence, noise: float) -> Diagnosis | None:
+    """If one side scales the batch variance by n / (n - 1), the gap is a 1/n share of it."""
+    if "var" not in evidence.label or evidence.expected.size < 3:
+        return None
+    gap = evidence.actual - evidence.expected
+    basis = np.stack([evidence.expected, evidence.before], axis=1)
+    weights = np.linalg.lstsq(basis, gap, rcond=None)[0]
+    is_fit = np.linalg.norm(gap - basis @ weights) <= 0.05 * np.linalg.norm(gap) + noise
+    if not (is_fit and -0.51 < weights[0] < 0):
+        return None
+    return Diagnosis(
+        "batch-norm-variance",
+        f"TF1's fused batch norm scales the batch variance by n / (n - 1), with n near "
+        f"{-1 / weights[0]:.0f}, before it updates the moving variance. Keras does not.",
+        "Apply that factor in the moving update.",
+    )

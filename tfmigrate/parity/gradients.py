@@ -1,0 +1,140 @@
+"""The gradient stage."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from tfmigrate.parity import tolerances
+from tfmigrate.parity.diagnosis.evidence import GradientEvidence
+from tfmigrate.parity.diagnosis.gradient import diagnose_gradient
+from tfmigrate.parity.findings import Findings
+from tfmigrate.parity.matching import Matcher
+from tfmigrate.parity.open_step import Part
+from tfmigrate.parity.verdict import Divergence
+from tfmigrate.recording.fingerprint import sample
+from tfmigrate.recording.listener import Gradient, GradientCall, WatchedVariable, to_dense
+
+# Kinks spoil some steps. A fault spoils more than this share of a window's steps.
+WINDOW = 40
+FAULTY_SHARE = 0.75
+
+
+@dataclass
+class Compared:
+    variable: WatchedVariable
+    expected: np.ndarray
+    actual: np.ndarray
+    weights: np.ndarray
+
+
+@dataclass
+class Suspect:
+    divergence: Divergence
+    evidence: GradientEvidence
+    share: float
+
+
+class GradientJudge:
+    def __init__(
+        self, matcher: Matcher, findings: Findings, port_op_types: dict[int, list[str]]
+    ) -> None:
+        self._matcher, self._findings = matcher, findings
+        self._port_op_types = port_op_types
+        self._largest: dict[object, float] = defaultdict(float)
+        self._windows: dict[object, deque[Suspect | None]] = defaultdict(
+            lambda: deque(maxlen=WINDOW)
+        )
+
+    def judge(self, part: Part, call: GradientCall, compared: list[Compared]) -> None:
+        key = id(part.locations)
+        largest = max(self._largest[key], *(tolerances.norm(c.expected) for c in compared))
+        self._largest[key] = largest
+        limit = tolerances.GRADIENT_AT_KINKS if part.plan["kinks"] else tolerances.GRADIENT
+        gaps = [tolerances.relative_gap(c.expected, c.actual, largest) for c in compared]
+        evidence = None
+        for one, gap in zip(compared, gaps, strict=True):
+            label = self._matcher.label(one.variable)
+            self._findings.measure(part.step["index"], "gradient", label, gap / limit)
+            suspect = None
+            if gap > tolerances.GRADIENT or _is_rescaled(one, gap, largest):
+                evidence = evidence or self._evidence(part, compared, gaps)
+                suspect = Suspect(
+                    _divergence(part, call, one, label), evidence, gap / tolerances.GRADIENT
+                )
+                if gap > limit:
+                    self._report(suspect)
+            window = self._windows[key, one.variable]
+            window.append(suspect)
+            if len(window) == WINDOW:
+                self._judge_window(window)
+
+    def finish(self) -> None:
+        for window in self._windows.values():
+            self._judge_window(window)
+
+    def _judge_window(self, window: deque[Suspect | None]) -> None:
+        suspects = [suspect for suspect in window if suspect]
+        if len(suspects) > FAULTY_SHARE * len(window):
+            self._report(suspects[0])
+            for suspect in suspects:
+                where = suspect.divergence
+                self._findings.measure(where.step, "gradient", where.variable or "", suspect.share)
+
+    def _report(self, suspect: Suspect) -> None:
+        label = suspect.divergence.variable or ""
+        self._findings.add(suspect.divergence, lambda: diagnose_gradient(suspect.evidence, label))
+
+    def _evidence(
+        self, part: Part, compared: list[Compared], gaps: list[float]
+    ) -> GradientEvidence:
+        evidence = GradientEvidence(part.plan, self._port_op_types.setdefault(part.plan["id"], []))
+        for one, gap in zip(compared, gaps, strict=True):
+            label = self._matcher.label(one.variable)
+            evidence.samples[label] = (
+                sample(one.expected),
+                sample(one.actual),
+                sample(one.weights),
+            )
+            if gap > tolerances.GRADIENT:
+                evidence.differing.append(label)
+        return evidence
+
+
+def in_own_form(recorded: np.ndarray, own: Gradient) -> Gradient:
+    """The recorded gradient, as slices of the same rows if the port's is slices."""
+    if len(own) == 1:
+        return [recorded]
+    values, rows = own
+    repeats = np.bincount(rows, minlength=len(recorded))[rows]
+    repeats = repeats.reshape(-1, *[1] * (values.ndim - 1)).astype(values.dtype)
+    surplus = (to_dense(own, recorded.shape) - recorded)[rows]
+    return [np.where(repeats == 1, recorded[rows], values - surplus / repeats), rows]
+
+
+def _is_rescaled(one: Compared, gap: float, largest: float) -> bool:
+    """A gradient under the noise floor is still wrong if it is a clean multiple of the right one."""
+    size = tolerances.norm(one.expected) if gap > 0 and one.expected.size >= 4 else 0.0
+    if not 0 < size < tolerances.NOISE_FLOOR * largest:
+        return False
+    expected, actual = (
+        array.reshape(-1) / np.float64(size) for array in (one.expected, one.actual)
+    )
+    factor = float(actual.dot(expected))
+    is_mere_noise = factor == 0 and size < 1e-5 * largest
+    is_clean = tolerances.norm(actual - factor * expected) < 0.01 * abs(factor - 1)
+    return abs(factor - 1) > 1e-3 and is_clean and not is_mere_noise
+
+
+def _divergence(part: Part, call: GradientCall, one: Compared, label: str) -> Divergence:
+    error, size = tolerances.norm(one.actual - one.expected), tolerances.norm(one.expected)
+    return Divergence(
+        part.step["index"],
+        "gradient",
+        label,
+        part.locations["gradient_location"],
+        call.location,
+        gap=f"the loss agrees, but this gradient of norm {size:.3g} is off by {error:.3g}",
+    )

@@ -1,0 +1,96 @@
+"""Keeps the port's variables at the recorded values, once their own first values are judged."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tfmigrate.parity.diagnosis import variables as causes
+from tfmigrate.parity.findings import Diagnosis, Findings
+from tfmigrate.parity.initial import initial_gap, is_drawn
+from tfmigrate.parity.matching import Matcher
+from tfmigrate.parity.verdict import Divergence, Stage
+from tfmigrate.recording.listener import WatchedVariable
+from tfmigrate.recording.timeline import Timeline
+
+
+class Holder:
+    def __init__(self, timeline: Timeline, matcher: Matcher, findings: Findings) -> None:
+        self._timeline, self._matcher, self._findings = timeline, matcher, findings
+        self.held: set[WatchedVariable] = set()
+        self._given: dict[WatchedVariable, np.ndarray] = {}
+        self._drawn: dict[bytes, tuple[WatchedVariable, bytes]] = {}
+
+    def replace_draw(self, variable: WatchedVariable) -> None:
+        """Random values are replaced at once, for whatever uses them before the first step.
+
+        Other values are left alone until then, so that a port must set or restore them itself.
+        """
+        piece = self._matcher.links.get(variable)
+        if piece and is_drawn(piece, self._timeline):
+            variable.write(piece.values(self._timeline.values))
+            self._given[variable] = variable.read()
+
+    def reinitialize(self, variable: WatchedVariable, find_origin: Callable[..., Any]) -> None:
+        value = variable.read()
+        if not np.array_equal(value, self._given.get(variable, variable.initial)):
+            variable.initial, variable.description["origin"] = value, find_origin(value)
+            self._given.pop(variable, None)
+            self.replace_draw(variable)
+
+    def take_hold(self, step: int, is_untouched: bool = True) -> None:
+        """Judge the first values of newly matched variables. An untouched one is also set."""
+        for variable in [v for v in self._matcher.links if v not in self.held]:
+            if is_untouched:
+                # A checkpoint restores a variable without calling any of its methods.
+                self.reinitialize(variable, lambda _: None)
+            self._judge(step, variable)
+            self.held.add(variable)
+            if is_untouched:
+                self.set([variable], self._timeline.values)
+            variable.initial = np.empty(0)
+            self._given.pop(variable, None)
+
+    def set(self, variables: Iterable[WatchedVariable], values: dict[int, np.ndarray]) -> None:
+        for variable in variables:
+            variable.write(self._matcher.links[variable].values(values))
+
+    def follow_reinitialization(self, wanted: list[int]) -> None:
+        """The legacy program has initialized a variable again, and the port has no new one for it."""
+        renewed = [key for key in wanted if self._timeline.variables[key]["replaces"] is not None]
+        for key in self._matcher.uncovered(renewed):
+            old = self._timeline.variables[key]["replaces"]
+            for variable, piece in list(self._matcher.links.items()):
+                if piece.keys == (old,):
+                    self._matcher.links[variable] = replace(piece, keys=(key,))
+                    self.held.discard(variable)
+
+    def report(
+        self, step: int, stage: Stage, variable: WatchedVariable, gap: str, diagnosis: Diagnosis
+    ) -> None:
+        piece = self._matcher.links.get(variable)
+        legacy_location = self._timeline.variables[piece.keys[0]]["location"] if piece else None
+        label, port_location = self._matcher.label(variable), variable.description["location"]
+        divergence = Divergence(step, stage, label, legacy_location, port_location, gap)
+        self._findings.add(divergence, lambda: diagnosis)
+
+    def _judge(self, step: int, variable: WatchedVariable) -> None:
+        piece = self._matcher.links[variable]
+        expected, actual = piece.values(self._timeline.values), variable.initial
+        if expected.dtype.kind == "f" and actual.dtype.itemsize < expected.dtype.itemsize:
+            text = f"{actual.dtype} in the port, {expected.dtype} in the legacy program"
+            self.report(step, "variables", variable, text, causes.lower_precision(expected.dtype))
+        gap = initial_gap(variable, piece, self._timeline)
+        if gap:
+            text = f"{gap.port} in the port; {gap.legacy} in the legacy program"
+            is_cell = piece.gates is not None
+            self.report(step, "init", variable, text, causes.initial_value(gap, is_cell))
+        elif variable.description["origin"] and actual.size > 1:
+            own, recorded = (array.reshape(-1)[:16].tobytes() for array in (actual, expected))
+            twin, twins_recorded = self._drawn.setdefault(own, (variable, recorded))
+            if twins_recorded != recorded and twin.shape == variable.shape:
+                text = f"the port draws the same values as for {self._matcher.label(twin)}"
+                self.report(step, "init", variable, text, causes.reused_initializer())

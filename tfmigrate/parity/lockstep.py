@@ -1,0 +1,430 @@
+"""Leads a running port through a recording, one step at a time.
+
+Before each step the port gets the recorded values, and during it the recorded draws and gradients,
+so that every stage is judged from identical inputs and no error can grow from step to step.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import numpy as np
+
+from tfmigrate.parity import tolerances
+from tfmigrate.parity.diagnosis import variables as causes
+from tfmigrate.parity.findings import Findings
+from tfmigrate.parity.gradients import Compared, GradientJudge, in_own_form
+from tfmigrate.parity.holding import Holder
+from tfmigrate.parity.initial import initial_gap
+from tfmigrate.parity.losses import LossJudge
+from tfmigrate.parity.matching import Matcher, Pins
+from tfmigrate.parity.open_step import OpenStep, Part
+from tfmigrate.parity.outputs import OutputJudge
+from tfmigrate.parity.replay import Replay
+from tfmigrate.parity.search import Search
+from tfmigrate.parity.updates import UpdateJudge
+from tfmigrate.parity.verdict import Divergence
+from tfmigrate.recording.journal import StepClock
+from tfmigrate.recording.listener import (
+    Gradient,
+    GradientCall,
+    Listener,
+    WatchedVariable,
+    to_dense,
+)
+from tfmigrate.recording.timeline import Timeline
+
+# A run goes on this long after a difference, for evidence and for the map of errors.
+STEPS_AFTER_DIFFERENCE = 30
+
+
+@dataclass
+class Settings:
+    steps: int | None
+    outputs: bool = False
+    explicit: dict[str, str] = field(default_factory=dict)
+    """Port variable to legacy variable, by label."""
+    pins: Pins = field(default_factory=list)
+    tried: list[Pins] = field(default_factory=list)
+
+
+class LockStep(Listener):
+    def __init__(
+        self, timeline: Timeline, settings: Settings, on_stop: Callable[[LockStep], NoReturn]
+    ) -> None:
+        super().__init__(StepClock())
+        self.timeline, self.settings, self._on_stop = timeline, settings, on_stop
+        self.wants_outputs = settings.outputs
+        self.findings = Findings()
+        self.matcher = Matcher(timeline, settings.pins, settings.explicit)
+        self.replay = Replay()
+        self.search = Search(self.matcher, settings.tried)
+        self.outputs = OutputJudge(self.findings)
+        self._losses = LossJudge(timeline, self.replay, self.findings)
+        self.gradients = GradientJudge(self.matcher, self.findings, self._losses.port_op_types)
+        self.updates = UpdateJudge(timeline, self.matcher, self.findings)
+        self._holder = Holder(timeline, self.matcher, self.findings)
+        self._step: OpenStep | None = None
+        self._plan_runs: Counter[int] = Counter()
+        self.steps = 0
+        """How many steps have been compared to their end."""
+        self.undecided: str | None = None
+
+    def begin(self) -> None:
+        self._expect_outputs(-1)
+
+    @property
+    def wants_assignments(self) -> bool:
+        plan = self._step.plan if self._step else self.timeline.upcoming_plan
+        return plan is not None and not plan["losses"]
+
+    def variable_created(self, variable: WatchedVariable) -> None:
+        if variable.description["origin"]:
+            self.replay.give_back(variable.initial.size)
+        self.matcher.add(variable)
+        self._holder.replace_draw(variable)
+        if self._step and not self._step.calls and variable in self.matcher.links:
+            self._holder.take_hold(self._step.index)
+
+    def variable_assigned(self, variable: WatchedVariable, find_origin: Callable[..., Any]) -> None:
+        if variable not in self._holder.held and self._initializes(variable, find_origin):
+            return
+        if self._step is None and self.wants_assignments and self._is_updated_next(variable):
+            self._open(is_untouched=False)
+        elif self._step is None and self.steps and self._is_hand_updated(variable):
+            self._stop_at_extra_step(variable.update_location)
+        if self._step is not None:
+            self._step.assigned.add(variable)
+            self._close_if_updated_by_hand(self._step)
+
+    def tape_entered(self) -> None:
+        step = self._step
+        if step and (not step.calls or step.owed(self.matcher.links)):
+            return
+        if step and self._defers_update(step):
+            self._absorb_next(step)
+            return
+        self._close()
+        self._open()
+
+    def drawn(self, draw: dict[str, Any]) -> list[np.ndarray]:
+        step, timeline = self._step, self.timeline
+        in_step = step is not None and (not step.calls or bool(step.owed(self.matcher.links)))
+        events = [event for event, _ in step.events] if step else []
+        if not in_step:
+            events += [*timeline.runs, *([] if timeline.at_end else [timeline.upcoming])]
+        return self.replay.serve(draw, [d for event in events for d in event["draws"]], in_step)
+
+    def differentiated(self, call: GradientCall) -> list[Gradient]:
+        if self._step is None:
+            self._open()
+        step = self._step or self._stop_at_extra_step(call.location)
+        self.outputs.settle(step.index)
+        parts, loss = step.match(call, self.matcher.links)
+        if not parts and step.parts:
+            return self._beyond_the_step(step, call)
+        step.calls.append(call._replace(gradients=[]))
+        if not self.search.is_running:
+            self.findings.note_losses(step.index, loss, call.loss)
+        return self._judge_call(step, parts, loss, call) if parts else call.gradients
+
+    def wants_forward_pass(self) -> bool:
+        return self._losses.wants_forward_pass()
+
+    def forward_pass(self, nodes: list[dict[str, Any]]) -> None:
+        self._losses.forward_pass(nodes, self.random_input)
+
+    def output(self, output: dict[str, Any]) -> None:
+        self.outputs.receive(output)
+
+    def unsupported(self, reason: str) -> NoReturn:
+        self.undecided = reason
+        self._stop()
+
+    def program_ended(self) -> NoReturn:
+        if self._step and (self._step.calls or self._step.assigned):
+            self._require_all_gradients(self._step)
+            self._close()
+        if self.search.is_running:
+            self._stop()
+        if self.steps and (self._step or not self._is_done()):
+            gap = f"the port ends after {self.steps} steps, and the legacy program goes on"
+            self.findings.add(Divergence(self.steps, "data", gap=gap), causes.step_count)
+        elif self.timeline.is_finished:
+            self.timeline.values = self.timeline.next_values()
+            self._holder.take_hold(max(self.steps - 1, 0))
+            self.outputs.settle(math.inf)
+        self._stop()
+
+    def _is_done(self) -> bool:
+        return self.timeline.at_end or self.steps == self.settings.steps
+
+    def _stop_if_done(self) -> None:
+        first = self.findings.first()
+        if first and self.steps > first.divergence.step + STEPS_AFTER_DIFFERENCE:
+            self._stop()
+        # Where the legacy program ended, the port runs to its end too, and must take no more steps.
+        if self._is_done() and not self.timeline.is_finished:
+            self._stop()
+
+    def _open(self, is_untouched: bool = True) -> None:
+        if self._is_done() and not self.timeline.is_finished:
+            self.outputs.settle(math.inf)
+        if self.search.is_running and self._is_done():
+            self._stop()
+        if not self.search.is_running:
+            self._stop_if_done()
+        if self.timeline.at_end:
+            return
+        event = self.timeline.advance()
+        plan = self.timeline.plans[event["plan"]]
+        self._step = OpenStep(event, plan, self.timeline.values)
+        self._plan_runs[plan["id"]] += 1
+        self.clock.tick()
+        self.replay.begin_step()
+        self._expect_outputs(event["index"])
+        if self.search.is_running:
+            self.search.next_trial(plan)
+            self._holder.set(self.matcher.links, self.timeline.values)
+            return
+        self.matcher.link_waiting()
+        self._holder.take_hold(event["index"], is_untouched)
+        if not is_untouched:
+            self.outputs.settle(event["index"])
+            self._require_counterparts(self._step, plan["trained"])
+            self._stop_at_other_variables(self._step, None)
+
+    def _close(self, only: set[int] | None = None) -> None:
+        step, self._step = self._step, None
+        if step is None:
+            return
+        if self.search.is_running:
+            if self.search.has_ended():
+                self._stop()
+            return
+        after = self.timeline.next_values()
+        changed = [key for key, value in step.before.items() if after[key] is not value]
+        if only is None:
+            self._match_state(step, changed)
+        links = self.matcher.links
+        held = [
+            v for v in links if v in self._holder.held and (not only or links[v].keys[0] in only)
+        ]
+        actuals = {variable: variable.read() for variable in held}
+        if not all(math.isfinite(tolerances.norm(after[key])) for key in changed):
+            self._stop_at_nan(step, all(np.isfinite(a).all() for a in actuals.values()), None)
+        self.updates.judge(step, actuals)
+        self.steps += len(step.events)
+        stale = [v for v in held if not np.array_equal(actuals[v], links[v].values(after))]
+        self._holder.set(stale, after)
+        self._note_stuck_draw(step)
+        if self.search.consider(step, self.findings, self._plan_runs[step.plan["id"]]):
+            self._stop()
+
+    def _judge_call(
+        self, step: OpenStep, parts: list[Part], loss: float | None, call: GradientCall
+    ) -> list[Gradient]:
+        links, searching = self.matcher.links, self.search.is_running
+        if not searching:
+            self._require_same_variables(step, parts, call)
+        recorded = step.dense_gradients(parts)
+        handed, compared = list(call.gradients), []
+        for index, variable in enumerate(call.variables):
+            owing = [part for part in parts if part.owes(variable, links)]
+            for part in owing:
+                part.served.add(variable)
+            if owing:
+                piece, own = links[variable], call.gradients[index]
+                expected, weights = piece.cut(recorded), piece.values(step.before)
+                compared.append(
+                    Compared(variable, expected, to_dense(own, variable.shape), weights)
+                )
+                handed[index] = in_own_form(expected, own)
+        if searching:
+            self.search.judge_trial(loss, call.loss, compared)
+            return handed
+        sizes = [tolerances.norm(one.expected) for one in compared]
+        if not math.isfinite((loss or 0.0) + sum(sizes)):
+            is_finite = math.isfinite(call.loss + sum(tolerances.norm(c.actual) for c in compared))
+            self._stop_at_nan(step, is_finite, call.loss_location)
+        if loss is None or self._losses.agrees(step, parts, loss, call):
+            self.gradients.judge(parts[0], call, compared)
+        for one, size in zip(compared, sizes, strict=True):
+            rows = handed[call.variables.index(one.variable)][1:]
+            self.updates.evidence[one.variable].add_gradient(
+                one.expected, rows, size, math.hypot(*sizes)
+            )
+        return handed
+
+    def _beyond_the_step(self, step: OpenStep, call: GradientCall) -> list[Gradient]:
+        """A gradient that the open step does not owe: a repeat, the next step's, or a fault."""
+        served = [part for variable in call.variables if (part := step.part_serving(variable))]
+        if served and not step.assigned and call.loss == step.calls[-1].loss:
+            for part in served:
+                part.served.difference_update(call.variables)
+        elif not step.calls and not self.search.is_running:
+            self._require_same_variables(step, step.parts, call)
+            step.calls.append(call._replace(gradients=[]))
+            self._require_all_gradients(step)
+        elif not served and self._trains_next(call.variables):
+            self._absorb_next(step)
+        elif served:
+            self._require_all_gradients(step)
+            self._close()
+        if self._step is step and not step.match(call, self.matcher.links)[0]:
+            return call.gradients
+        return self.differentiated(call)
+
+    def _trains_next(self, variables: list[WatchedVariable]) -> bool:
+        return any(map(self._is_updated_next, variables)) and self._has_room()
+
+    def _has_room(self) -> bool:
+        taken = self.steps + (len(self._step.events) if self._step else 0)
+        return not self.timeline.at_end and taken != self.settings.steps
+
+    def _is_updated_next(self, variable: WatchedVariable) -> bool:
+        piece, plan = self.matcher.links.get(variable), self.timeline.upcoming_plan
+        return bool(piece and plan and piece.keys[0] in plan["trained"])
+
+    def _is_hand_updated(self, variable: WatchedVariable) -> bool:
+        step, piece = self.timeline.step, self.matcher.links.get(variable)
+        if not (step and piece and self.timeline.at_end) or step["losses"]:
+            return False
+        return piece.keys[0] in self.timeline.plans[step["plan"]]["trained"]
+
+    def _defers_update(self, step: OpenStep) -> bool:
+        """Whether the port has put off this step's update, to take the next gradient first."""
+        plan, links = self.timeline.upcoming_plan, self.matcher.links
+        if not (plan and self._has_room() and step.trained.isdisjoint(plan["trained"])):
+            return False
+        served = [variable for part in step.parts for variable in part.served]
+        after = self.timeline.next_values()
+        return any(after[key] is not step.before[key] for key in step.trained) and all(
+            np.array_equal(v.read(), links[v].values(step.before)) for v in served
+        )
+
+    def _absorb_next(self, step: OpenStep) -> None:
+        event = self.timeline.advance()
+        step.before = {**self.timeline.values, **step.before}
+        step.absorb(event, self.timeline.plans[event["plan"]])
+        self._expect_outputs(event["index"])
+
+    def _initializes(self, variable: WatchedVariable, find_origin: Callable[..., Any]) -> bool:
+        """Without a tape, only its value tells a first update from set_weights."""
+        if self.wants_assignments and self._is_updated_next(variable):
+            value = variable.read()
+            trial = WatchedVariable(
+                variable.index, dict(variable.description), lambda: value, print
+            )
+            trial.description["origin"] = origin = find_origin(value)
+            is_drawn = bool(origin and "scale" in origin)
+            expected = self.matcher.links[variable].values(self.timeline.next_values())
+            is_start = initial_gap(trial, self.matcher.links[variable], self.timeline) is None
+            if not is_start or not (is_drawn or np.allclose(value, expected, rtol=1e-6, atol=0)):
+                return False
+            find_origin = lambda _: origin  # noqa: E731
+        self._holder.reinitialize(variable, find_origin)
+        return True
+
+    def _close_if_updated_by_hand(self, step: OpenStep) -> None:
+        if step.parts or step.calls:
+            return
+        links = self.matcher.links
+        if all(v in step.assigned for v, piece in links.items() if piece.keys[0] in step.trained):
+            self._close(only=step.trained)
+            self._stop_if_done()
+
+    def _match_state(self, step: OpenStep, changed: list[int]) -> None:
+        # A scalar without a counterpart is a running average for the log, or a setting.
+        state = [k for k in changed if step.before[k].ndim and not self.matcher.is_auxiliary(k)]
+        self._require_counterparts(step, state)
+        self._stop_at_other_variables(step, None)
+        if self.timeline.upcoming_plan:
+            self._holder.follow_reinitialization(self.timeline.upcoming_plan["variables"])
+
+    def _require_same_variables(
+        self, step: OpenStep, parts: list[Part], call: GradientCall
+    ) -> None:
+        links = self.matcher.links
+        self._require_counterparts(step, [key for part in parts for key in part.gradients], call)
+        for variable in call.variables:
+            if variable not in links:
+                gap = (
+                    f"the port trains a variable of shape {variable.shape} that has no counterpart"
+                )
+                self._holder.report(step.index, "variables", variable, gap, causes.extra())
+        for variable in call.disconnected:
+            if any(part.owes(variable, links) for part in parts):
+                gap = "its gradient is None in the port"
+                self._holder.report(step.index, "variables", variable, gap, causes.disconnected())
+        self._stop_at_other_variables(step, call)
+
+    def _require_counterparts(
+        self, step: OpenStep, keys: list[int], call: GradientCall | None = None
+    ) -> None:
+        if self.matcher.link_late(self.matcher.uncovered(keys)):
+            self._holder.take_hold(step.index, is_untouched=False)
+        for key in self.matcher.uncovered(keys)[:1]:
+            legacy, shape = self.timeline.variables[key], step.before[key].shape
+            spare = [v for v in (call.variables if call else ()) if v not in self.matcher.links]
+            self.findings.add(
+                Divergence(
+                    step.index,
+                    "variables",
+                    self.matcher.legacy_label(key),
+                    legacy["location"],
+                    spare[0].description["location"] if spare else call and call.location,
+                    f"the port has no variable of shape {shape} for it"
+                    + (f", and a spare one of shape {spare[0].shape}" if spare else ""),
+                ),
+                lambda spare=spare, key=key: causes.missing(bool(spare), key in step.trained),
+            )
+
+    def _require_all_gradients(self, step: OpenStep) -> None:
+        for variable in [] if self.search.is_running else step.owed(self.matcher.links)[:1]:
+            gap = "the legacy program trains it, and the port takes no gradient for it"
+            self._holder.report(
+                step.index, "variables", variable, gap, causes.not_trained(variable)
+            )
+            self._stop_at_other_variables(step, None)
+
+    def _stop_at_other_variables(self, step: OpenStep, call: GradientCall | None) -> None:
+        if self.findings.has("variables"):
+            self.search.propose_by_use(step.plan, [*step.calls, *([call] if call else [])])
+            self._stop()
+
+    def _note_stuck_draw(self, step: OpenStep) -> None:
+        if self.replay.is_stuck and self.replay.restarted:
+            gap = "the port draws the same random values again and again"
+            location = self.replay.restarted["location"]
+            divergence = Divergence(step.index, "loss", port_location=location, gap=gap)
+            self.findings.add(divergence, causes.stuck_draw)
+
+    def _stop_at_nan(self, step: OpenStep, port_is_finite: bool, location: str | None) -> NoReturn:
+        gap = f"the legacy program reaches NaN or infinity at step {step.index}"
+        if port_is_finite:
+            divergence = Divergence(step.index, "loss" if location else "update", gap=gap)
+            divergence.port_location = location
+            self.findings.add(divergence, lambda: None)
+        self.undecided = f"{gap}, and so does the port. Compare --steps {step.index}, or fix both"
+        self._stop()
+
+    def _stop_at_extra_step(self, location: str | None) -> NoReturn:
+        if self.steps:
+            gap = f"the legacy program ends after {self.steps} steps, and the port goes on"
+            divergence = Divergence(self.steps, "data", port_location=location, gap=gap)
+            self.findings.add(divergence, causes.step_count)
+        self._stop()
+
+    def _expect_outputs(self, step: int) -> None:
+        if self.wants_outputs:
+            self.outputs.expect(step, self.timeline.runs)
+
+    def _stop(self) -> NoReturn:
+        self.gradients.finish()
+        self.search.finish()
+        self._on_stop(self)

@@ -1,0 +1,92 @@
+"""The recorded step that the port is in the middle of, and which of its gradients it has taken."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tfmigrate.parity.matching import Links
+from tfmigrate.recording.format import Event
+from tfmigrate.recording.listener import Gradient, GradientCall, WatchedVariable, to_dense
+
+
+@dataclass(eq=False)
+class Part:
+    """One loss and its gradients. A run with two train ops has two."""
+
+    step: Event
+    plan: Event
+    loss: float | None
+    locations: dict[str, str | None]
+    gradients: dict[int, Gradient]
+    served: set[WatchedVariable] = field(default_factory=set)
+
+    def owes(self, variable: WatchedVariable, links: Links) -> bool:
+        piece = links.get(variable)
+        return bool(piece and piece.keys[0] in self.gradients) and variable not in self.served
+
+
+class OpenStep:
+    """It absorbs the next step if the port takes both steps' gradients before applying either."""
+
+    def __init__(self, step: Event, plan: Event, before: dict[int, np.ndarray]) -> None:
+        self.before = before
+        self.plan = plan
+        self.index: int = step["index"]
+        self.events: list[tuple[Event, Event]] = []
+        self.parts: list[Part] = []
+        self.calls: list[GradientCall] = []
+        self.assigned: set[WatchedVariable] = set()
+        self.absorb(step, plan)
+
+    def absorb(self, step: Event, plan: Event) -> None:
+        self.events.append((step, plan))
+        for loss, locations in zip(step["losses"], plan["losses"], strict=True):
+            gradients = {key: arrays for key, *arrays in loss["gradients"]}
+            self.parts.append(Part(step, plan, loss["value"], locations, gradients))
+
+    @property
+    def trained(self) -> set[int]:
+        return {key for _, plan in self.events for key in plan["trained"]}
+
+    def owed(self, links: Links) -> list[WatchedVariable]:
+        return [v for v in links if any(part.owes(v, links) for part in self.parts)]
+
+    def part_serving(self, variable: WatchedVariable) -> Part | None:
+        return next((part for part in self.parts if variable in part.served), None)
+
+    def match(self, call: GradientCall, links: Links) -> tuple[list[Part], float | None]:
+        """The parts that a call stands for, and their loss: one loss, or the sum of them all."""
+        parts = [
+            p for p in self.parts if any(p.owes(variable, links) for variable in call.variables)
+        ]
+        options = [
+            ([p for p in parts if p is part or _shares_loss(p, part)], part.loss) for part in parts
+        ]
+        if len(parts) > 1:
+            options.append((parts, sum(part.loss or 0.0 for part in parts)))
+
+        def misfit(option: tuple[list[Part], float | None]) -> tuple[bool, int]:
+            chosen, loss = option
+            taken = sum(any(part.owes(v, links) for part in chosen) for v in call.variables)
+            return loss is None or not math.isclose(loss, call.loss, rel_tol=1e-4), -taken
+
+        return min(options, key=misfit, default=([], None))
+
+    def dense_gradients(self, parts: list[Part]) -> dict[int, np.ndarray]:
+        total: dict[int, np.ndarray] = {}
+        for part in parts:
+            for key, gradient in part.gradients.items():
+                dense = to_dense(gradient, self.before[key].shape)
+                total[key] = total[key] + dense if key in total else dense
+        return total
+
+    def write_location(self, key: int) -> str | None:
+        places = [place for _, plan in self.events for k, place in plan["writes"] if k == key]
+        return places[-1] if places else None
+
+
+def _shares_loss(one: Part, other: Part) -> bool:
+    return one.loss == other.loss and set(one.gradients).isdisjoint(other.gradients)

@@ -1,0 +1,113 @@
+"""Hands the port the random draws that the legacy program made."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tfmigrate.parity.fingerprints import same_values
+from tfmigrate.parity.layouts import squeezed
+
+Draw = dict[str, Any]
+
+# A draw of float32 is a multiple of 2**-23. A quarter of that more keeps it on the same side of
+# both `1 - float32(keep_prob)` and `float32(rate)`, which may differ by as much.
+UNIFORM_NUDGE = np.float32(2.0**-25)
+SIGNATURE_SIZE = 8
+REMEMBERED_SIGNATURES = 2000
+# A seeded op starts again once when it is retraced. One that does so this often is stuck.
+STUCK_REPEATS = 3
+
+
+@dataclass
+class Mismatches:
+    missing: list[Draw] = field(default_factory=list)
+    """Made by the legacy program only."""
+    extra: list[Draw] = field(default_factory=list)
+    replayed: list[Draw] = field(default_factory=list)
+
+
+class Replay:
+    def __init__(self) -> None:
+        self._extra: list[Draw] = []
+        self._last: tuple[Draw, list[Draw]] | None = None
+        self._served_for: dict[bytes, bytes] = {}
+        self._repeats: Counter[bytes] = Counter()
+        self.restarted: Draw | None = None
+        """A draw of the port that repeats an earlier one, where the legacy program's does not."""
+        self.is_stuck = False
+
+    def serve(self, draw: Draw, recorded: list[Draw], in_step: bool) -> list[np.ndarray]:
+        free = [d for d in recorded if d["kind"] == draw["kind"] and not d.get("taken")]
+        taken, values = _same_shape(draw, free) or _stacked(draw, free) or ([], None)
+        self._last = draw, taken
+        for entry in taken:
+            entry["taken"] = True
+        if in_step and not taken:
+            self._extra.append(draw)
+        if values is None:
+            return list(draw["values"])
+        self._watch_for_repeats(draw, values[0])
+        values = [
+            value.reshape(own.shape) for value, own in zip(values, draw["values"], strict=True)
+        ]
+        if draw["kind"] == "uniform" and values[0].dtype == np.float32:
+            return [values[0] + UNIFORM_NUDGE]
+        return values
+
+    def give_back(self, size: int) -> None:
+        """The last draw turned out to be a variable's initial value."""
+        if self._last and self._last[0]["values"][0].size == size:
+            draw, taken = self._last
+            for entry in taken:
+                entry["taken"] = False
+            self._extra = [other for other in self._extra if other is not draw]
+            self._last = None
+
+    def begin_step(self) -> None:
+        self._extra = []
+
+    def mismatches(self, recorded: list[Draw]) -> Mismatches:
+        return Mismatches(
+            missing=[draw for draw in recorded if not draw.get("taken")],
+            extra=list(self._extra),
+            replayed=[draw for draw in recorded if draw.get("taken")],
+        )
+
+    def _watch_for_repeats(self, draw: Draw, served: np.ndarray) -> None:
+        own = draw["values"][0]
+        if own.dtype.kind != "f" or own.size < 2:
+            return
+        signature, answer = (a.reshape(-1)[:SIGNATURE_SIZE].tobytes() for a in (own, served))
+        if len(self._served_for) < REMEMBERED_SIGNATURES:
+            self._served_for.setdefault(signature, answer)
+        if self._served_for.get(signature, answer) != answer:
+            self._repeats[signature] += 1
+            self.restarted = draw
+            self.is_stuck |= self._repeats[signature] >= STUCK_REPEATS
+
+
+def _same_shape(draw: Draw, free: list[Draw]) -> tuple[list[Draw], Any] | None:
+    for entry in free:
+        arguments = draw["arguments"].items()
+        if squeezed(entry["shape"]) == squeezed(draw["shape"]) and all(
+            same_values(entry["arguments"].get(name), value) for name, value in arguments
+        ):
+            return [entry], entry["values"]
+    return None
+
+
+def _stacked(draw: Draw, free: list[Draw]) -> tuple[list[Draw], Any] | None:
+    """One draw for a whole sequence, where TF1 drew once for each time step."""
+    for source in dict.fromkeys(entry["source"] for entry in free if entry["in_loop"]):
+        entries = [entry for entry in free if entry["source"] == source]
+        shape = entries[0]["shape"]
+        for axis in (1, 0):
+            if [*shape[:axis], len(entries), *shape[axis:]] == draw["shape"]:
+                known = all(entry["values"] and entry["shape"] == shape for entry in entries)
+                values = [np.stack([e["values"][0] for e in entries], axis)] if known else None
+                return entries, values
+    return None

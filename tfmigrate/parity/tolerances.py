@@ -1,0 +1,81 @@
+"""What round-off can explain at each stage. The manual's page on parity derives these."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from tfmigrate.parity.compare import share_of_tolerance
+
+EPSILON = float(np.finfo(np.float32).eps)
+GRADIENT = 1e-4
+# A ReLU or a maximum that flips by round-off moves a whole term of the gradient.
+GRADIENT_AT_KINKS = 0.1
+# A gradient this much smaller than the largest is judged against that, not against itself.
+NOISE_FLOOR = 0.01
+UPDATE = 2.0**-14
+PEAK_DECAY = 0.9
+OUTPUT = 1e-4
+# Small enough for the temporaries of one comparison to stay in the processor's cache.
+CHUNK = 1 << 15
+
+
+def norm(array: np.ndarray) -> float:
+    flat = array.reshape(-1).astype(np.result_type(array, np.float32), copy=False)
+    with np.errstate(over="ignore"):
+        squares = float(flat.dot(flat))
+    if 1e-30 < squares < 1e30 or not flat.any():
+        return math.sqrt(squares)
+    return float(np.linalg.norm(flat.astype(np.float64)))
+
+
+def initial(expected: np.ndarray) -> float:
+    """Generous enough for weights that both sides saved after a lock step and then restored."""
+    is_float = expected.dtype.kind == "f" and expected.size
+    return 1e-5 * float(np.abs(expected).max()) if is_float else 0.0
+
+
+def loss(value: float, sensitivity: float, largest: float) -> float:
+    """`sensitivity` is the norm of weight times gradient: the effect of rounding every weight.
+
+    The last term is for a loss that has all but converged, such as log(1 + tiny).
+    """
+    return EPSILON * (64 * (abs(value) + sensitivity) + 8 * min(1.0, largest))
+
+
+def relative_gap(expected: np.ndarray, actual: np.ndarray, largest: float) -> float:
+    """In norms. `largest` is the largest norm that any variable's gradient has had."""
+    scale = norm(expected) + NOISE_FLOOR * largest
+    return share_of_tolerance(0.0, norm(actual - expected), np.float64(scale))
+
+
+def update_share(
+    before: np.ndarray, expected: np.ndarray, actual: np.ndarray, peak: np.ndarray
+) -> float:
+    """For an update made from the recorded gradient, per element. Advances `peak` in place."""
+    epsilon = max(np.finfo(expected.dtype).eps, np.finfo(actual.dtype).eps)
+    arrays = [array.reshape(-1) for array in (before, expected, actual, peak)]
+    worst = 0.0
+    for start in range(0, before.size, CHUNK):
+        old, new, got, recent = (array[start : start + CHUNK] for array in arrays)
+        recent *= PEAK_DECAY
+        np.maximum(recent, np.abs(new - old), out=recent)
+        tolerance = np.abs(new)
+        tolerance *= 2 * epsilon
+        tolerance += UPDATE * recent
+        worst = max(worst, share_of_tolerance(new, got, tolerance))
+    return worst
+
+
+def own_change_share(
+    before: np.ndarray, expected: np.ndarray, actual: np.ndarray, largest: float
+) -> float:
+    """For a change that the port computed from its own activations, in norms."""
+    if expected.dtype.kind != "f":
+        return share_of_tolerance(expected, actual, 0.0)
+    change = norm(expected - before)
+    tolerance = 4 * EPSILON * norm(expected)
+    if change:
+        tolerance += GRADIENT * (change + NOISE_FLOOR * largest)
+    return share_of_tolerance(0.0, norm(actual - expected), np.float64(tolerance))

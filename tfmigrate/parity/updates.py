@@ -1,0 +1,89 @@
+"""The update and state stages: how every variable changed during a step."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+import numpy as np
+
+from tfmigrate.parity import tolerances
+from tfmigrate.parity.diagnosis import variables
+from tfmigrate.parity.diagnosis.evidence import StateEvidence, UpdateEvidence
+from tfmigrate.parity.diagnosis.state import diagnose_state
+from tfmigrate.parity.diagnosis.update import diagnose_update
+from tfmigrate.parity.findings import Findings
+from tfmigrate.parity.matching import Matcher
+from tfmigrate.parity.open_step import OpenStep
+from tfmigrate.parity.verdict import Divergence, Stage
+from tfmigrate.recording.fingerprint import sample
+from tfmigrate.recording.listener import WatchedVariable
+from tfmigrate.recording.timeline import Timeline
+
+
+class UpdateJudge:
+    def __init__(self, timeline: Timeline, matcher: Matcher, findings: Findings) -> None:
+        self._timeline, self._matcher, self._findings = timeline, matcher, findings
+        self._peaks: dict[WatchedVariable, np.ndarray] = {}
+        self._largest_own_change = 0.0
+        self.evidence: dict[WatchedVariable, UpdateEvidence] = defaultdict(UpdateEvidence)
+
+    def judge(self, step: OpenStep, actuals: dict[WatchedVariable, np.ndarray]) -> None:
+        after = self._timeline.next_values()
+        own = []
+        for variable, actual in actuals.items():
+            piece = self._matcher.links[variable]
+            before, expected = piece.values(step.before), piece.values(after)
+            is_handed = step.part_serving(variable) is not None
+            if piece.keys[0] in step.trained:
+                self.evidence[variable].add_change(step, piece, before, expected, actual)
+            if is_handed:
+                peak = self._peaks.setdefault(variable, np.zeros_like(before))
+                share = tolerances.update_share(before, expected, actual, peak)
+                self._note(step, variable, "update", share, before, expected, actual)
+            elif not (np.array_equal(before, expected) and np.array_equal(before, actual)):
+                own.append((variable, before, expected, actual))
+        changes = [tolerances.norm(new - old) for _, old, new, _ in own if new.dtype.kind == "f"]
+        self._largest_own_change = max([self._largest_own_change, *changes])
+        for variable, before, expected, actual in own:
+            share = tolerances.own_change_share(before, expected, actual, self._largest_own_change)
+            self._note(step, variable, self._stage(step, variable), share, before, expected, actual)
+
+    def _stage(self, step: OpenStep, variable: WatchedVariable) -> Stage:
+        if self._matcher.links[variable].keys[0] in step.trained:
+            return "update"
+        return "variables" if any(variable in call.variables for call in step.calls) else "state"
+
+    def _note(
+        self,
+        step: OpenStep,
+        variable: WatchedVariable,
+        stage: Stage,
+        share: float,
+        before: np.ndarray,
+        expected: np.ndarray,
+        actual: np.ndarray,
+    ) -> None:
+        label, key = self._matcher.label(variable), self._matcher.links[variable].keys[0]
+        self._findings.measure(step.index, stage, label, share)
+        if share <= 1 or self._findings.has(stage):
+            return
+        old, new, got = (array.astype(np.float64) for array in (before, expected, actual))
+        legacy = self._timeline.variables[key]
+        divergence = Divergence(
+            step.index,
+            stage,
+            label,
+            step.write_location(key) or legacy["location"],
+            variable.update_location or variable.description["location"],
+            gap=f"a change of up to {np.abs(new - old).max():.3g} is off by up to "
+            f"{np.abs(got - new).max():.3g}, {share:,.3g} times what round-off allows",
+        )
+        if stage == "update":
+            evidence = self.evidence[variable]
+            evidence.mark_difference()
+            self._findings.add(divergence, lambda: diagnose_update(variable, evidence))
+        elif stage == "variables":
+            self._findings.add(divergence, variables.trains_in_port_only)
+        else:
+            state = StateEvidence(label, step.plan, sample(old), sample(new), sample(got))
+            self._findings.add(divergence, lambda: diagnose_state(state))

@@ -1,0 +1,47 @@
+"""The child that runs the reference program and streams its recording to the parent's pipe."""
+
+import importlib
+import itertools
+from typing import Any, Dict, NoReturn
+
+from tfmigrate.probes import origins, parent, program, shuffles
+from tfmigrate.probes.patching import after_import
+from tfmigrate.probes.tf1.sessions import SessionRecorder
+from tfmigrate.probes.tf2.recorder import TapeRecorder
+from tfmigrate.recording.format import Event, Writer
+from tfmigrate.recording.journal import Journal
+
+EAGER_DIALECTS = ("tf2", "tf1-eager")
+
+
+def main(request: Dict[str, Any]) -> None:
+    observers = {name: importlib.import_module(name) for name in request["observers"]}
+    shuffle_numbers = itertools.count(1)
+
+    def finish(summary: Event) -> NoReturn:
+        observed = {name: observer.result() for name, observer in observers.items()}
+        parent.finish({**summary, "observed": observed})
+
+    def note_seeds(seeds: shuffles.Seeds) -> shuffles.Seeds:
+        if seeds[0] is None:
+            seeds = [request["program"]["seed"] + 1, next(shuffle_numbers)]
+        journal.write("shuffle", seeds=seeds)
+        return seeds
+
+    def watch(_tensorflow: Any) -> None:
+        with program.probing():
+            recorder.install()
+            shuffles.choose_seeds(note_seeds)
+
+    with program.probing():
+        journal = Journal(Writer(parent.output_stream()), request, finish)
+        journal.begin(request["program"])
+    is_eager = request["program"]["dialect"] in EAGER_DIALECTS
+    recorder = TapeRecorder(journal) if is_eager else SessionRecorder(journal)
+    after_import("tensorflow", watch)
+    origins.watch_numpy()
+    for observer in observers.values():
+        observer.install()
+    program.run(request["program"])
+    with program.probing():
+        recorder.end(finished=True)

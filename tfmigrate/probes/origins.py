@@ -1,0 +1,92 @@
+"""Which distribution a variable's initial value came from, known from the draw behind it."""
+
+from collections import deque
+from typing import Any, Callable, Deque, Dict, List, Optional, Tuple
+
+import numpy as np
+
+from tfmigrate.probes import frames
+from tfmigrate.probes.patching import wrap
+from tfmigrate.recording.fingerprint import is_round
+
+Origin = Dict[str, Any]
+
+REMEMBERED_DRAWS = 32
+# With fewer elements any two arrays lie on a line.
+SMALLEST_FIT = 3
+FAMILIES = ("uniform", "normal", "truncated_normal")
+NUMPY_FAMILIES = {
+    "normal": "normal",
+    "randn": "normal",
+    "standard_normal": "normal",
+    "rand": "uniform",
+    "random": "uniform",
+    "random_sample": "uniform",
+    "uniform": "uniform",
+}
+
+# The family, the standard draw, and what NumPy made of it.
+_draws: Deque[Tuple[str, np.ndarray, Optional[Tuple[float, float]]]] = deque(
+    maxlen=REMEMBERED_DRAWS
+)
+
+
+def watch_numpy() -> None:
+    for name in NUMPY_FAMILIES:
+        wrap(np.random, name, _numpy_watcher(name))
+
+
+def remember(family: str, standard: np.ndarray) -> None:
+    if family in FAMILIES:
+        _draws.append((family, standard, None))
+
+
+def origin_of(value: np.ndarray) -> Optional[Origin]:
+    """`value` is `scale * draw + shift`. Too small a value gives the draw in place of those."""
+    flat = np.asarray(value, np.float64).reshape(-1)
+    for index in reversed(range(len(_draws))):
+        family, standard, line = _draws[index]
+        if standard.size != flat.size:
+            continue
+        origin = _explain(flat, standard.reshape(-1), line)
+        if origin:
+            del _draws[index]
+            return {"family": family, **origin}
+    return None
+
+
+def _explain(
+    value: np.ndarray, standard: np.ndarray, line: Optional[Tuple[float, float]]
+) -> Optional[Origin]:
+    if value.size >= SMALLEST_FIT:
+        centred = standard - standard.mean(dtype=np.float64)
+        scale = float(centred.dot(value) / (centred.dot(centred) or 1))
+        line = scale, float(value.mean() - scale * standard.mean(dtype=np.float64))
+    if line and line[0]:
+        error = np.abs(line[0] * standard + line[1] - value).max()
+        if error <= 1e-5 * (abs(line[0]) + abs(line[1])) and np.ptp(value) + (value.size == 1):
+            return {"scale": line[0], "shift": line[1]}
+    if value.size < SMALLEST_FIT and not is_round(value):
+        return {"draw": standard.tolist()}
+    return None
+
+
+def _numpy_watcher(name: str) -> Callable[..., Any]:
+    def watcher(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        result = original(*args, **kwargs)
+        first, second = _bounds(name, list(args), kwargs)
+        if np.ndim(first) == np.ndim(second) == 0 and frames.user_line():
+            scale = second - first if name == "uniform" else second
+            standard = (np.asarray(result) - first) / (scale or 1)
+            _draws.append((NUMPY_FAMILIES[name], standard, (float(scale), float(first))))
+        return result
+
+    return watcher
+
+
+def _bounds(name: str, args: List[Any], kwargs: Dict[str, Any]) -> Tuple[Any, Any]:
+    keywords = {"normal": ("loc", "scale"), "uniform": ("low", "high")}.get(name)
+    if keywords is None:
+        return 0.0, 1.0
+    given = {**dict(zip(keywords, args)), **kwargs}
+    return given.get(keywords[0], 0.0), given.get(keywords[1], 1.0)

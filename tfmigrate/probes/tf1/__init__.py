@@ -1,0 +1,1 @@
+"""Watches Session.run, and records how a TF1 program trains."""

@@ -1,0 +1,154 @@
+"""Variables of a TF2 program: their creation, and assignments to them."""
+
+import functools
+from typing import Any, Callable, Dict, Optional
+
+import numpy as np
+
+from tfmigrate.probes import describing, frames, origins, private
+from tfmigrate.probes.patching import wrap
+from tfmigrate.probes.tf2.callbacks import Callbacks
+from tfmigrate.recording.listener import Listener, WatchedVariable
+
+ASSIGNMENTS = ("assign", "assign_add", "assign_sub", "scatter_add", "scatter_sub", "scatter_update")
+# Enough to get past set_weights and weight decay to the update itself.
+LOCATED_ASSIGNMENTS = 4
+
+
+class VariableWatcher:
+    def __init__(self, tf: Any, listener: Listener, callbacks: Callbacks) -> None:
+        self._tf, self._listener, self._callbacks = tf, listener, callbacks
+        self._watched: Dict[int, WatchedVariable] = {}
+        self._assignments: Dict[int, int] = {}
+        self.is_initializing = False
+        private.hook("resource_variable_init", self._create)
+        private.hook("unlifted_variable_init", self._create_while_tracing)
+        for method in ASSIGNMENTS:
+            wrap(private.part("resource_variable"), method, self._assign)
+        if not private.is_tensorflow_1():
+            by_identity = _identity_type(tf)
+            private.hook("variable_trace_type", lambda _, variable, __: by_identity(variable))
+
+    def find(self, source: Any) -> Optional[WatchedVariable]:
+        """Keras 3 and mixed precision each wrap the variable itself."""
+        inner = (source, getattr(source, "_value", None), getattr(source, "_variable", None))
+        return next((self._watched[id(v)] for v in inner if id(v) in self._watched), None)
+
+    def _create(self, original: Callable[..., None], variable: Any, *args: Any, **kw: Any) -> None:
+        if not self._callbacks.is_tf2_code or kw.get("handle") is not None:
+            return original(variable, *args, **kw)
+        self._initializing(lambda: original(variable, *args, **kw))
+        return self._announce(variable)
+
+    def _create_while_tracing(
+        self, original: Callable[..., None], variable: Any, initial_value: Any = None, **kw: Any
+    ) -> None:
+        """Initialize at once: tf.function leaves a variable alone that already has a value."""
+        tf = self._tf
+        with tf.init_scope():
+            value = self._initializing(lambda: self._evaluate(initial_value))
+        original(variable, value, **kw)
+        with tf.init_scope(), self._callbacks.unwatched():
+            variable.assign(tf.convert_to_tensor(value, variable.dtype))
+        self._announce(variable)
+
+    def _evaluate(self, initial: Any) -> Any:
+        value = initial() if callable(initial) else initial
+        value = getattr(value, "wrapped_value", value)
+        if not self._tf.is_tensor(value) or hasattr(value, "numpy"):
+            return value
+
+        def lifted() -> Any:
+            graph = self._tf.compat.v1.get_default_graph()
+            return private.part("lift_to_graph")([value], graph)[value]
+
+        return self._tf.function(lifted, autograph=False)()
+
+    def _initializing(self, action: Callable[[], Any]) -> Any:
+        was_initializing, self.is_initializing = self.is_initializing, True
+        try:
+            return action()
+        finally:
+            self.is_initializing = was_initializing
+
+    def _announce(self, variable: Any) -> None:
+        with self._tf.init_scope(), self._callbacks.unwatched():
+            creation = describing.describe_creation()
+            dtype = variable.dtype
+            is_counter = dtype.is_integer and variable.shape.rank == 0
+            # Keras keeps a model's weight average among its optimizer's slots.
+            is_slot = creation["bookkeeping"] and not variable.name.endswith("average:0")
+            if is_slot or is_counter or not (dtype.is_floating or dtype.is_integer):
+                return
+            description = {
+                **creation,
+                "name": variable.name,
+                "label": describing.variable_label(variable.name, creation),
+                "trainable": bool(variable.trainable),
+                "replaces": None,
+            }
+            watched = WatchedVariable(
+                len(self._watched),
+                description,
+                lambda: describing.as_array(variable.read_value().numpy()),
+                lambda value: variable.assign(np.asarray(value, dtype.as_numpy_dtype)),
+            )
+            description["origin"] = origins.origin_of(watched.initial)
+            self._watched[id(variable)] = watched
+            self._listener.variable_created(watched)
+
+    def _assign(self, original: Callable[..., Any], variable: Any, *args: Any, **kw: Any) -> Any:
+        result = original(variable, *args, **kw)
+        watched = self._watched.get(id(variable))
+        if watched is None or self._callbacks.is_busy:
+            return result
+        self._assignments[watched.index] = self._assignments.get(watched.index, 0) + 1
+        if self._assignments[watched.index] <= LOCATED_ASSIGNMENTS:
+            watched.update_location = frames.location()
+            optimizer = describing.running_optimizer()
+            if optimizer is not None:
+                watched.optimizer = functools.partial(_describe_optimizer, optimizer)
+        if self._tf.executing_eagerly() or self._listener.wants_assignments:
+            tell = functools.partial(self._listener.variable_assigned, watched, origins.origin_of)
+            self._callbacks.call(tell, [])
+        return result
+
+
+def _describe_optimizer(optimizer: Any) -> Dict[str, Any]:
+    """With present values. A schedule stays a function of the step, under "schedule"."""
+    described = describing.describe_optimizer(optimizer)
+    iterations = getattr(optimizer, "iterations", None)
+    described["iterations"] = None if iterations is None else int(iterations.numpy())
+    rate = described.get("rate")
+    if frames.is_a(rate, "LearningRateSchedule") and iterations is not None:
+        described["schedule"] = lambda step: float(rate(np.int64(step)))
+        described["rate"] = described["schedule"](described["iterations"])
+    return {
+        name: value.numpy().item() if hasattr(value, "numpy") else value
+        for name, value in described.items()
+    }
+
+
+def _identity_type(tf: Any) -> Any:
+    class ByIdentity(tf.types.experimental.TraceType):
+        """A variable passed to a tf.function stays itself there, and so can be recognised."""
+
+        def __init__(self, variable: Any) -> None:
+            self.variable = variable
+
+        def is_subtype_of(self, other: Any) -> bool:
+            return bool(self == other)
+
+        def most_specific_common_supertype(self, others: Any) -> Any:
+            return self if all(self == other for other in others) else None
+
+        def placeholder_value(self, _context: Any) -> Any:
+            return self.variable
+
+        def __eq__(self, other: Any) -> bool:
+            return isinstance(other, ByIdentity) and other.variable is self.variable
+
+        def __hash__(self) -> int:
+            return id(self.variable)
+
+    return ByIdentity
