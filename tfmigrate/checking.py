@@ -65,6 +65,8 @@ def record(
         with _start("legacy", request, program, stdout=file) as legacy:
             result = legacy.wait(on_progress)
             printed = legacy.log("stdout")
+        if not (result["steps"] or outputs):
+            raise CannotRun(f"{program.path} ended without a training step: nothing to record")
         os.fsync(file.fileno())
     if observed is not None:
         observed.update(result["observed"])

@@ -24,7 +24,8 @@ def record(
 ) -> None:
     """Run a TF1 program, unedited, and store how it trains."""
     from tfmigrate import checking
-    from tfmigrate.report.terminal import as_text
+    from tfmigrate.report.terminal import print_lines
+    from tfmigrate.report.wording import count
 
     limit = running.parse_steps(steps)
     program = checking.Program(legacy, arguments or (), legacy_python)
@@ -38,14 +39,9 @@ def record(
             seed=seed,
             on_progress=on_progress,
         )
-    ending = (
-        "to the program's end" if recorded.finished else "of more; --steps all records them all"
+    print_lines(
+        f"Recorded {count(recorded.steps, 'step')} of {count(recorded.variables, 'variable')} in "
+        f"{output} ({output.stat().st_size / 1024:,.0f} kB).",
+        *([] if recorded.finished else ["The program trains on; --steps all records it all."]),
+        *recorded.faults,
     )
-    print(
-        as_text(
-            f"Recorded {recorded.steps} steps ({ending}) and {recorded.variables} variables in "
-        )
-        + as_text(f"{output}, {output.stat().st_size / 1024:,.0f} kB.")
-    )
-    for fault in recorded.faults:
-        print(as_text(fault))

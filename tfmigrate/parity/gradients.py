@@ -12,22 +12,14 @@ from tfmigrate.parity.diagnosis.evidence import GradientEvidence
 from tfmigrate.parity.diagnosis.gradient import diagnose_gradient
 from tfmigrate.parity.findings import Findings
 from tfmigrate.parity.matching import Matcher
-from tfmigrate.parity.open_step import Part
+from tfmigrate.parity.open_step import Compared, Part
 from tfmigrate.parity.verdict import Divergence
 from tfmigrate.recording.fingerprint import sample
-from tfmigrate.recording.listener import Gradient, GradientCall, WatchedVariable, to_dense
+from tfmigrate.recording.listener import GradientCall
 
 # Kinks spoil some steps. A fault spoils more than this share of a window's steps.
 WINDOW = 40
 FAULTY_SHARE = 0.75
-
-
-@dataclass
-class Compared:
-    variable: WatchedVariable
-    expected: np.ndarray
-    actual: np.ndarray
-    weights: np.ndarray
 
 
 @dataclass
@@ -50,7 +42,7 @@ class GradientJudge:
 
     def judge(self, part: Part, call: GradientCall, compared: list[Compared]) -> None:
         key = id(part.locations)
-        largest = max(self._largest[key], *(tolerances.norm(c.expected) for c in compared))
+        largest = max(self._largest[key], *(one.size for one in compared))
         self._largest[key] = largest
         limit = tolerances.GRADIENT_AT_KINKS if part.plan["kinks"] else tolerances.GRADIENT
         gaps = [tolerances.relative_gap(c.expected, c.actual, largest) for c in compared]
@@ -103,21 +95,10 @@ class GradientJudge:
         return evidence
 
 
-def in_own_form(recorded: np.ndarray, own: Gradient) -> Gradient:
-    """The recorded gradient, as slices of the same rows if the port's is slices."""
-    if len(own) == 1:
-        return [recorded]
-    values, rows = own
-    repeats = np.bincount(rows, minlength=len(recorded))[rows]
-    repeats = repeats.reshape(-1, *[1] * (values.ndim - 1)).astype(values.dtype)
-    surplus = (to_dense(own, recorded.shape) - recorded)[rows]
-    return [np.where(repeats == 1, recorded[rows], values - surplus / repeats), rows]
-
-
 def _is_rescaled(one: Compared, gap: float, largest: float) -> bool:
-    """A gradient under the noise floor is still wrong if it is a clean multiple of the right one."""
-    size = tolerances.norm(one.expected) if gap > 0 and one.expected.size >= 4 else 0.0
-    if not 0 < size < tolerances.NOISE_FLOOR * largest:
+    """Even under the noise floor, a clean multiple of the right gradient is wrong."""
+    size = one.size
+    if not (gap and one.expected.size >= 4 and 0 < size < tolerances.NOISE_FLOOR * largest):
         return False
     expected, actual = (
         array.reshape(-1) / np.float64(size) for array in (one.expected, one.actual)

@@ -34,10 +34,27 @@ class Holder:
             variable.write(piece.values(self._timeline.values))
             self._given[variable] = variable.read()
 
-    def reinitialize(self, variable: WatchedVariable, find_origin: Callable[..., Any]) -> None:
+    def takes_as_initial(
+        self, variable: WatchedVariable, find_origin: Callable[..., Any], may_be_update: bool
+    ) -> bool:
+        """Whether an assignment sets a variable's first value, as set_weights does."""
+        if variable in self.held:
+            return False
         value = variable.read()
+        origin = find_origin(value)
+        if may_be_update:
+            # Without a tape, only the value tells a first update from a first value.
+            piece = self._matcher.links[variable]
+            is_draw = bool(origin and "scale" in origin)
+            is_same = np.allclose(value, piece.values(self._timeline.next_values()), 1e-6, 0)
+            if not (is_same or (is_draw and not initial_gap(value, origin, piece, self._timeline))):
+                return False
+        self._reinitialize(variable, value, origin)
+        return True
+
+    def _reinitialize(self, variable: WatchedVariable, value: np.ndarray, origin: Any) -> None:
         if not np.array_equal(value, self._given.get(variable, variable.initial)):
-            variable.initial, variable.description["origin"] = value, find_origin(value)
+            variable.initial, variable.description["origin"] = value, origin
             self._given.pop(variable, None)
             self.replace_draw(variable)
 
@@ -46,7 +63,7 @@ class Holder:
         for variable in [v for v in self._matcher.links if v not in self.held]:
             if is_untouched:
                 # A checkpoint restores a variable without calling any of its methods.
-                self.reinitialize(variable, lambda _: None)
+                self._reinitialize(variable, variable.read(), None)
             self._judge(step, variable)
             self.held.add(variable)
             if is_untouched:
@@ -58,8 +75,10 @@ class Holder:
         for variable in variables:
             variable.write(self._matcher.links[variable].values(values))
 
-    def follow_reinitialization(self, wanted: list[int]) -> None:
-        """The legacy program has initialized a variable again, and the port has no new one for it."""
+    def follow_reinitialization(self) -> None:
+        """Where TF1 initializes a variable again, the port may reuse its own."""
+        plan = self._timeline.upcoming_plan
+        wanted = plan["variables"] if plan else []
         renewed = [key for key in wanted if self._timeline.variables[key]["replaces"] is not None]
         for key in self._matcher.uncovered(renewed):
             old = self._timeline.variables[key]["replaces"]
@@ -83,7 +102,7 @@ class Holder:
         if expected.dtype.kind == "f" and actual.dtype.itemsize < expected.dtype.itemsize:
             text = f"{actual.dtype} in the port, {expected.dtype} in the legacy program"
             self.report(step, "variables", variable, text, causes.lower_precision(expected.dtype))
-        gap = initial_gap(variable, piece, self._timeline)
+        gap = initial_gap(actual, variable.description["origin"], piece, self._timeline)
         if gap:
             text = f"{gap.port} in the port; {gap.legacy} in the legacy program"
             is_cell = piece.gates is not None

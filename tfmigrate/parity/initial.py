@@ -12,7 +12,6 @@ from tfmigrate.parity import tolerances
 from tfmigrate.parity.compare import share_of_tolerance
 from tfmigrate.parity.layouts import Piece
 from tfmigrate.recording.fingerprint import is_round, sample
-from tfmigrate.recording.listener import WatchedVariable
 from tfmigrate.recording.timeline import Timeline
 
 # Mean, standard deviation and bounds of each standard draw.
@@ -39,12 +38,14 @@ def is_drawn(piece: Piece, timeline: Timeline) -> bool:
     )
 
 
-def initial_gap(variable: WatchedVariable, piece: Piece, timeline: Timeline) -> InitialGap | None:
-    expected, actual = piece.values(timeline.values), variable.initial
+def initial_gap(
+    actual: np.ndarray, own: Any, piece: Piece, timeline: Timeline
+) -> InitialGap | None:
+    """`own` is the origin of the port's values, where the probe saw them drawn."""
+    expected = piece.values(timeline.values)
     if share_of_tolerance(expected, actual, tolerances.initial(expected)) <= 1:
         return None
     origins = [timeline.variables[key]["origin"] for key in piece.keys]
-    own = variable.description["origin"]
     drawn = is_drawn(piece, timeline)
     if drawn and _same_distribution(actual, own, piece, origins, timeline):
         return None

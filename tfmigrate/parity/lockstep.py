@@ -17,15 +17,15 @@ import numpy as np
 from tfmigrate.parity import tolerances
 from tfmigrate.parity.diagnosis import variables as causes
 from tfmigrate.parity.findings import Findings
-from tfmigrate.parity.gradients import Compared, GradientJudge, in_own_form
+from tfmigrate.parity.gradients import GradientJudge
 from tfmigrate.parity.holding import Holder
-from tfmigrate.parity.initial import initial_gap
 from tfmigrate.parity.losses import LossJudge
 from tfmigrate.parity.matching import Matcher, Pins
 from tfmigrate.parity.open_step import OpenStep, Part
 from tfmigrate.parity.outputs import OutputJudge
 from tfmigrate.parity.replay import Replay
 from tfmigrate.parity.search import Search
+from tfmigrate.parity.structure import StructureJudge
 from tfmigrate.parity.updates import UpdateJudge
 from tfmigrate.parity.verdict import Divergence
 from tfmigrate.recording.journal import StepClock
@@ -34,7 +34,6 @@ from tfmigrate.recording.listener import (
     GradientCall,
     Listener,
     WatchedVariable,
-    to_dense,
 )
 from tfmigrate.recording.timeline import Timeline
 
@@ -64,10 +63,11 @@ class LockStep(Listener):
         self.replay = Replay()
         self.search = Search(self.matcher, settings.tried)
         self.outputs = OutputJudge(self.findings)
-        self._losses = LossJudge(timeline, self.replay, self.findings)
+        self._holder = Holder(timeline, self.matcher, self.findings)
+        self._structure = StructureJudge(timeline, self.matcher, self._holder, self.findings)
+        self._losses = LossJudge(timeline, self.matcher, self.replay, self.findings)
         self.gradients = GradientJudge(self.matcher, self.findings, self._losses.port_op_types)
         self.updates = UpdateJudge(timeline, self.matcher, self.findings)
-        self._holder = Holder(timeline, self.matcher, self.findings)
         self._step: OpenStep | None = None
         self._plan_runs: Counter[int] = Counter()
         self.steps = 0
@@ -91,9 +91,10 @@ class LockStep(Listener):
             self._holder.take_hold(self._step.index)
 
     def variable_assigned(self, variable: WatchedVariable, find_origin: Callable[..., Any]) -> None:
-        if variable not in self._holder.held and self._initializes(variable, find_origin):
+        may_be_update = self.wants_assignments and self._is_updated_next(variable)
+        if self._holder.takes_as_initial(variable, find_origin, may_be_update):
             return
-        if self._step is None and self.wants_assignments and self._is_updated_next(variable):
+        if self._step is None and may_be_update:
             self._open(is_untouched=False)
         elif self._step is None and self.steps and self._is_hand_updated(variable):
             self._stop_at_extra_step(variable.update_location)
@@ -195,7 +196,7 @@ class LockStep(Listener):
         self._holder.take_hold(event["index"], is_untouched)
         if not is_untouched:
             self.outputs.settle(event["index"])
-            self._require_counterparts(self._step, plan["trained"])
+            self._structure.require_counterparts(self._step, plan["trained"])
             self._stop_at_other_variables(self._step, None)
 
     def _close(self, only: set[int] | None = None) -> None:
@@ -209,7 +210,9 @@ class LockStep(Listener):
         after = self.timeline.next_values()
         changed = [key for key, value in step.before.items() if after[key] is not value]
         if only is None:
-            self._match_state(step, changed)
+            self._structure.require_state(step, changed)
+            self._stop_at_other_variables(step, None)
+            self._holder.follow_reinitialization()
         links = self.matcher.links
         held = [
             v for v in links if v in self._holder.held and (not only or links[v].keys[0] in only)
@@ -228,37 +231,21 @@ class LockStep(Listener):
     def _judge_call(
         self, step: OpenStep, parts: list[Part], loss: float | None, call: GradientCall
     ) -> list[Gradient]:
-        links, searching = self.matcher.links, self.search.is_running
-        if not searching:
-            self._require_same_variables(step, parts, call)
-        recorded = step.dense_gradients(parts)
-        handed, compared = list(call.gradients), []
-        for index, variable in enumerate(call.variables):
-            owing = [part for part in parts if part.owes(variable, links)]
-            for part in owing:
-                part.served.add(variable)
-            if owing:
-                piece, own = links[variable], call.gradients[index]
-                expected, weights = piece.cut(recorded), piece.values(step.before)
-                compared.append(
-                    Compared(variable, expected, to_dense(own, variable.shape), weights)
-                )
-                handed[index] = in_own_form(expected, own)
-        if searching:
+        if not self.search.is_running:
+            self._structure.judge_call(step, parts, call)
+            self._stop_at_other_variables(step, call)
+        compared = step.serve(parts, call, self.matcher.links)
+        if self.search.is_running:
             self.search.judge_trial(loss, call.loss, compared)
-            return handed
-        sizes = [tolerances.norm(one.expected) for one in compared]
-        if not math.isfinite((loss or 0.0) + sum(sizes)):
+        elif not math.isfinite((loss or 0.0) + sum(one.size for one in compared)):
             is_finite = math.isfinite(call.loss + sum(tolerances.norm(c.actual) for c in compared))
             self._stop_at_nan(step, is_finite, call.loss_location)
-        if loss is None or self._losses.agrees(step, parts, loss, call):
-            self.gradients.judge(parts[0], call, compared)
-        for one, size in zip(compared, sizes, strict=True):
-            rows = handed[call.variables.index(one.variable)][1:]
-            self.updates.evidence[one.variable].add_gradient(
-                one.expected, rows, size, math.hypot(*sizes)
-            )
-        return handed
+        else:
+            if loss is None or self._losses.agrees(step, parts, loss, call):
+                self.gradients.judge(parts[0], call, compared)
+            self.updates.note_gradients(compared)
+        handed = {one.variable: one.recorded_in_own_form() for one in compared}
+        return [handed.get(v, own) for v, own in zip(call.variables, call.gradients, strict=True)]
 
     def _beyond_the_step(self, step: OpenStep, call: GradientCall) -> list[Gradient]:
         """A gradient that the open step does not owe: a repeat, the next step's, or a fault."""
@@ -267,7 +254,8 @@ class LockStep(Listener):
             for part in served:
                 part.served.difference_update(call.variables)
         elif not step.calls and not self.search.is_running:
-            self._require_same_variables(step, step.parts, call)
+            self._structure.judge_call(step, step.parts, call)
+            self._stop_at_other_variables(step, call)
             step.calls.append(call._replace(gradients=[]))
             self._require_all_gradients(step)
         elif not served and self._trains_next(call.variables):
@@ -313,23 +301,6 @@ class LockStep(Listener):
         step.absorb(event, self.timeline.plans[event["plan"]])
         self._expect_outputs(event["index"])
 
-    def _initializes(self, variable: WatchedVariable, find_origin: Callable[..., Any]) -> bool:
-        """Without a tape, only its value tells a first update from set_weights."""
-        if self.wants_assignments and self._is_updated_next(variable):
-            value = variable.read()
-            trial = WatchedVariable(
-                variable.index, dict(variable.description), lambda: value, print
-            )
-            trial.description["origin"] = origin = find_origin(value)
-            is_drawn = bool(origin and "scale" in origin)
-            expected = self.matcher.links[variable].values(self.timeline.next_values())
-            is_start = initial_gap(trial, self.matcher.links[variable], self.timeline) is None
-            if not is_start or not (is_drawn or np.allclose(value, expected, rtol=1e-6, atol=0)):
-                return False
-            find_origin = lambda _: origin  # noqa: E731
-        self._holder.reinitialize(variable, find_origin)
-        return True
-
     def _close_if_updated_by_hand(self, step: OpenStep) -> None:
         if step.parts or step.calls:
             return
@@ -338,58 +309,9 @@ class LockStep(Listener):
             self._close(only=step.trained)
             self._stop_if_done()
 
-    def _match_state(self, step: OpenStep, changed: list[int]) -> None:
-        # A scalar without a counterpart is a running average for the log, or a setting.
-        state = [k for k in changed if step.before[k].ndim and not self.matcher.is_auxiliary(k)]
-        self._require_counterparts(step, state)
-        self._stop_at_other_variables(step, None)
-        if self.timeline.upcoming_plan:
-            self._holder.follow_reinitialization(self.timeline.upcoming_plan["variables"])
-
-    def _require_same_variables(
-        self, step: OpenStep, parts: list[Part], call: GradientCall
-    ) -> None:
-        links = self.matcher.links
-        self._require_counterparts(step, [key for part in parts for key in part.gradients], call)
-        for variable in call.variables:
-            if variable not in links:
-                gap = (
-                    f"the port trains a variable of shape {variable.shape} that has no counterpart"
-                )
-                self._holder.report(step.index, "variables", variable, gap, causes.extra())
-        for variable in call.disconnected:
-            if any(part.owes(variable, links) for part in parts):
-                gap = "its gradient is None in the port"
-                self._holder.report(step.index, "variables", variable, gap, causes.disconnected())
-        self._stop_at_other_variables(step, call)
-
-    def _require_counterparts(
-        self, step: OpenStep, keys: list[int], call: GradientCall | None = None
-    ) -> None:
-        if self.matcher.link_late(self.matcher.uncovered(keys)):
-            self._holder.take_hold(step.index, is_untouched=False)
-        for key in self.matcher.uncovered(keys)[:1]:
-            legacy, shape = self.timeline.variables[key], step.before[key].shape
-            spare = [v for v in (call.variables if call else ()) if v not in self.matcher.links]
-            self.findings.add(
-                Divergence(
-                    step.index,
-                    "variables",
-                    self.matcher.legacy_label(key),
-                    legacy["location"],
-                    spare[0].description["location"] if spare else call and call.location,
-                    f"the port has no variable of shape {shape} for it"
-                    + (f", and a spare one of shape {spare[0].shape}" if spare else ""),
-                ),
-                lambda spare=spare, key=key: causes.missing(bool(spare), key in step.trained),
-            )
-
     def _require_all_gradients(self, step: OpenStep) -> None:
-        for variable in [] if self.search.is_running else step.owed(self.matcher.links)[:1]:
-            gap = "the legacy program trains it, and the port takes no gradient for it"
-            self._holder.report(
-                step.index, "variables", variable, gap, causes.not_trained(variable)
-            )
+        if step.owed(self.matcher.links) and not self.search.is_running:
+            self._structure.require_all_gradients(step)
             self._stop_at_other_variables(step, None)
 
     def _stop_at_other_variables(self, step: OpenStep, call: GradientCall | None) -> None:

@@ -12,6 +12,7 @@ from tfmigrate.parity.diagnosis.data import inputs_found
 from tfmigrate.parity.diagnosis.evidence import LossEvidence, Node
 from tfmigrate.parity.diagnosis.loss import diagnose_loss
 from tfmigrate.parity.findings import Findings
+from tfmigrate.parity.matching import Matcher
 from tfmigrate.parity.open_step import OpenStep, Part
 from tfmigrate.parity.replay import Replay
 from tfmigrate.parity.verdict import Divergence
@@ -22,8 +23,11 @@ EVIDENCE_STEPS = 4
 
 
 class LossJudge:
-    def __init__(self, timeline: Timeline, replay: Replay, findings: Findings) -> None:
+    def __init__(
+        self, timeline: Timeline, matcher: Matcher, replay: Replay, findings: Findings
+    ) -> None:
         self._timeline, self._replay, self._findings = timeline, replay, findings
+        self._matcher = matcher
         self._largest: dict[object, float] = defaultdict(float)
         self._inputs_seen: dict[object, set[int]] = {}
         self._evidence: LossEvidence | None = None
@@ -79,8 +83,7 @@ class LossJudge:
                 inputs_seen=self._inputs_seen.get(_key(part)),
                 draws=self._replay.mismatches(part.step["draws"]),
                 variables=self._timeline.variables,
-                is_out_of_order=len(step.events) > 1
-                or (len(step.parts) > 1 and bool(step.assigned)),
+                is_out_of_order=step.is_out_of_order(part, call, self._matcher.links),
                 legacy_shuffles=bool(self._timeline.shuffle_seeds),
             )
             self._evidence_key, self._awaited = _key(part), part

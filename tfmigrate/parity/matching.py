@@ -136,7 +136,8 @@ class Matcher:
             and self._timeline.variables[piece.keys[0]]["trainable"]
         ):
             return True
-        return piece.is_natural and initial_gap(variable, piece, self._timeline) is None
+        origin = variable.description["origin"]
+        return piece.is_natural and not initial_gap(variable.initial, origin, piece, self._timeline)
 
     def _rank(self, variable: WatchedVariable, piece: Piece) -> tuple[bool, ...]:
         legacy = self._timeline.variables[piece.keys[0]]

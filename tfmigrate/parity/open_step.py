@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from tfmigrate.parity import tolerances
 from tfmigrate.parity.matching import Links
 from tfmigrate.recording.format import Event
 from tfmigrate.recording.listener import Gradient, GradientCall, WatchedVariable, to_dense
@@ -26,6 +27,27 @@ class Part:
     def owes(self, variable: WatchedVariable, links: Links) -> bool:
         piece = links.get(variable)
         return bool(piece and piece.keys[0] in self.gradients) and variable not in self.served
+
+
+class Compared:
+    """One variable's gradient on both sides, in the port's layout."""
+
+    def __init__(
+        self, variable: WatchedVariable, expected: np.ndarray, own: Gradient, weights: np.ndarray
+    ) -> None:
+        self.variable, self.expected, self.own, self.weights = variable, expected, own, weights
+        self.actual = to_dense(own, variable.shape)
+        self.size = tolerances.norm(expected)
+
+    def recorded_in_own_form(self) -> Gradient:
+        """The recorded gradient, as slices of the same rows if the port's is slices."""
+        if len(self.own) == 1:
+            return [self.expected]
+        values, rows = self.own
+        repeats = np.bincount(rows, minlength=len(self.expected))[rows]
+        repeats = repeats.reshape(-1, *[1] * (values.ndim - 1)).astype(values.dtype)
+        surplus = self.actual[rows] - self.expected[rows]
+        return [np.where(repeats == 1, self.expected[rows], values - surplus / repeats), rows]
 
 
 class OpenStep:
@@ -74,6 +96,27 @@ class OpenStep:
             return loss is None or not math.isclose(loss, call.loss, rel_tol=1e-4), -taken
 
         return min(options, key=misfit, default=([], None))
+
+    def serve(self, parts: list[Part], call: GradientCall, links: Links) -> list[Compared]:
+        recorded, compared = self.dense_gradients(parts), []
+        for variable, own in zip(call.variables, call.gradients, strict=True):
+            owing = [part for part in parts if part.owes(variable, links)]
+            for part in owing:
+                part.served.add(variable)
+            if owing:
+                piece = links[variable]
+                weights = piece.values(self.before)
+                compared.append(Compared(variable, piece.cut(recorded), own, weights))
+        return compared
+
+    def is_out_of_order(self, part: Part, call: GradientCall, links: Links) -> bool:
+        """Whether this loss sees another part's update on one side only."""
+        for other in self.parts:
+            for variable in other.served.intersection(call.used) - part.served:
+                is_pending = np.array_equal(variable.read(), links[variable].values(self.before))
+                if is_pending != (other.step is part.step):
+                    return True
+        return False
 
     def dense_gradients(self, parts: list[Part]) -> dict[int, np.ndarray]:
         total: dict[int, np.ndarray] = {}

@@ -11,9 +11,8 @@ from collections.abc import Iterator
 
 from tfmigrate.parity import tolerances
 from tfmigrate.parity.findings import Findings
-from tfmigrate.parity.gradients import Compared
 from tfmigrate.parity.matching import Links, Matcher, Pins, to_pins
-from tfmigrate.parity.open_step import OpenStep
+from tfmigrate.parity.open_step import Compared, OpenStep
 from tfmigrate.recording.format import Event
 from tfmigrate.recording.listener import GradientCall
 
@@ -71,7 +70,7 @@ class Search:
 
     def judge_trial(self, expected: float | None, actual: float, compared: list[Compared]) -> None:
         if self._agreements is not None:
-            largest = max(tolerances.norm(one.expected) for one in compared)
+            largest = max(one.size for one in compared)
             gaps = [tolerances.relative_gap(one.expected, one.actual, largest) for one in compared]
             is_close = expected is None or math.isclose(expected, actual, rel_tol=1e-4)
             self._agreements.append(is_close and max(gaps) < 100 * tolerances.GRADIENT)

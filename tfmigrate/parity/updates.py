@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 
 import numpy as np
@@ -13,7 +14,7 @@ from tfmigrate.parity.diagnosis.state import diagnose_state
 from tfmigrate.parity.diagnosis.update import diagnose_update
 from tfmigrate.parity.findings import Findings
 from tfmigrate.parity.matching import Matcher
-from tfmigrate.parity.open_step import OpenStep
+from tfmigrate.parity.open_step import Compared, OpenStep
 from tfmigrate.parity.verdict import Divergence, Stage
 from tfmigrate.recording.fingerprint import sample
 from tfmigrate.recording.listener import WatchedVariable
@@ -26,6 +27,11 @@ class UpdateJudge:
         self._peaks: dict[WatchedVariable, np.ndarray] = {}
         self._largest_own_change = 0.0
         self.evidence: dict[WatchedVariable, UpdateEvidence] = defaultdict(UpdateEvidence)
+
+    def note_gradients(self, compared: list[Compared]) -> None:
+        total = math.hypot(*(one.size for one in compared))
+        for one in compared:
+            self.evidence[one.variable].add_gradient(one.expected, one.own[1:], one.size, total)
 
     def judge(self, step: OpenStep, actuals: dict[WatchedVariable, np.ndarray]) -> None:
         after = self._timeline.next_values()

@@ -2,7 +2,7 @@
 
 import importlib
 import itertools
-from typing import Any, Dict, NoReturn
+from typing import Any, Dict, List, NoReturn
 
 from tfmigrate.errors import CannotRun
 from tfmigrate.probes import origins, parent, private, program, shuffles
@@ -22,7 +22,7 @@ def main(request: Dict[str, Any]) -> None:
 
     observers = {name: importlib.import_module(name) for name in request["observers"]}
     shuffle_numbers = itertools.count()
-    watchers = []
+    watchers: List[Watcher] = []
 
     def stop(run: LockStep) -> NoReturn:
         behaviour = run.findings.first("init")

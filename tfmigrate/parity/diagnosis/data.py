@@ -132,7 +132,7 @@ def _other_size(legacy: int, port: int, evidence: LossEvidence) -> Diagnosis:
     return Diagnosis(
         "partial-batch",
         f"Only the {side} trains on a last, smaller batch of {min(port, legacy)}.",
-        "A loop over n // batch_size drops it, and fit() keeps it: trim the data, or keep it on both.",
+        "A loop over n // batch_size drops it, and fit() keeps it: do the same on both sides.",
     )
 
 

@@ -70,7 +70,7 @@ def _normalization(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosi
     )
     if takes_moments or is_fused:
         cause = "The normalization differs, from the same input and statistics."
-        fix = "State epsilon and the axes: TF1's defaults vary, and fused batch norm has a floor of 1.001e-5."
+        fix = "State epsilon and the axes. Fused batch norm raises epsilon to 1.001e-5."
         return _at(Diagnosis("normalization", cause, fix), legacy.parted[0], port.parted[0])
     cause = "The port normalizes with the moving statistics, not with the batch's."
     fix = "Call the model with training=True, and leave batch norm layers trainable."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -51,7 +52,7 @@ def _order(evidence: LossEvidence) -> Diagnosis | None:
 
 def _draws(evidence: LossEvidence) -> Diagnosis | None:
     missing, extra = evidence.draws.missing, evidence.draws.extra
-    places = {
+    places: dict[str, Any] = {
         "legacy_location": missing[0]["location"] if missing else None,
         "port_location": extra[0]["location"] if extra else None,
     }
@@ -66,8 +67,8 @@ def _draws(evidence: LossEvidence) -> Diagnosis | None:
         return Diagnosis("random-draw", cause, "Remove that dropout or noise.", **places)
     if missing and extra:
         cause = (
-            f"The port makes a {extra[0]['kind']} draw of shape {tuple(extra[0]['shape'])}, and the "
-            f"legacy program a {missing[0]['kind']} one of {tuple(missing[0]['shape'])}."
+            f"The port makes a {extra[0]['kind']} draw of shape {tuple(extra[0]['shape'])}, and "
+            f"the legacy program a {missing[0]['kind']} one of {tuple(missing[0]['shape'])}."
         )
         fix = "Draw from the same distribution, in the same shape and with the same arguments."
         return Diagnosis("random-draw", cause, fix, **places)
@@ -126,10 +127,10 @@ def _penalty(evidence: LossEvidence) -> Diagnosis | None:
             what = "squares" if norm == "L2" else "absolute values"
             return Diagnosis(
                 "regularizer",
-                f"The port's loss is {'higher' if factor > 0 else 'lower'} by {abs(factor):.3g} times "
-                f"the sum of the weights' {what}: the {norm} penalty differs.",
-                "tf.nn.l2_loss and l2_regularizer halve the sum, and Keras's L2 does not. fit() adds "
-                "model.losses; a custom loop does not, and nor does TF1 unless told to.",
+                f"The port's loss is {'higher' if factor > 0 else 'lower'} by {abs(factor):.3g} "
+                f"times the sum of the weights' {what}: the {norm} penalty differs.",
+                "tf.nn.l2_loss and l2_regularizer halve the sum, and Keras's L2 does not. fit() "
+                "adds model.losses; a custom loop does not, and nor does TF1 unless told to.",
             )
     return None
 
@@ -154,7 +155,7 @@ def _changed_setting(evidence: LossEvidence) -> Diagnosis | None:
         ):
             return Diagnosis(
                 "frozen-value",
-                f"The legacy program now feeds {value['mean']:.6g}, and the port has no such value.",
+                f"The legacy program now feeds {value['mean']:.6g}, which the port lacks.",
                 "tf.function freezes Python values when it traces: pass it in as a tensor.",
                 legacy_location=entry["location"],
             )
@@ -176,6 +177,6 @@ def _parting(legacy: Side, port: Side) -> Diagnosis:
     )
     if only_reduces:
         cause = "Both sides have the same terms, and reduce them to the loss differently."
-        fix = "Divide by the same count: tf.losses divides by the number of weights that are not zero."
+        fix = "Divide by the same count: tf.losses counts the weights that are not zero."
         return replace(found, name="loss-reduction", cause=cause, fix=fix)
     return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,9 @@ class Rule:
     bias_correction: bool = True
     counter: tuple[int, int] = (1, 1)
     """Adam's count at the first step, and how much it grows each step."""
+
+    def but(self, **settings: Any) -> Rule:
+        return replace(self, **settings)
 
     @classmethod
     def described_by(cls, description: dict[str, Any], rates: tuple[float, ...]) -> Rule:

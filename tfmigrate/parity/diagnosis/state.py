@@ -17,7 +17,7 @@ def diagnose_state(evidence: StateEvidence) -> Diagnosis | None:
         return Diagnosis(
             "state-updated",
             "The port updates it, and the legacy program does not.",
-            "If TF1 never ran its UPDATE_OPS, momentum=1.0 keeps that behaviour; or fix both sides.",
+            "If TF1 never ran its UPDATE_OPS, momentum=1.0 keeps that; or fix both sides.",
         )
     if np.abs(actual - before).max() <= noise:
         return Diagnosis(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterator
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -98,13 +98,13 @@ def _legacy_rules(evidence: UpdateEvidence, misfit: Misfit) -> Iterator[Rule]:
     if description["rule"] is None or len(rates) < count:
         return
     rule = Rule.described_by(description, rates)
-    rule = replace(rule, batch_rows_only=evidence.is_sparse and rule.rule != "adam")
+    rule = rule.but(batch_rows_only=evidence.is_sparse and rule.rule != "adam")
     if description["clipping"]:
         rule = _with_fitted_clipping(rule, description["clipping"], misfit)
     yield rule
     if rule.rule == "adam":
-        yield from (replace(rule, counter=counter) for counter in COUNTERS)
-        yield replace(rule, batch_rows_only=evidence.is_sparse)
+        yield from (rule.but(counter=counter) for counter in COUNTERS)
+        yield rule.but(batch_rows_only=evidence.is_sparse)
 
 
 def _declared_rules(legacy: Rule, port: dict[str, Any] | None) -> Iterator[Rule]:
@@ -118,26 +118,24 @@ def _declared_rules(legacy: Rule, port: dict[str, Any] | None) -> Iterator[Rule]
     elif isinstance(port.get("rate"), float):
         schedules.append((port["rate"],) * len(steps))
     for rates, is_patched, counter in itertools.product(schedules, (False, True), COUNTERS):
-        rule = replace(Rule.described_by(port, rates), counter=counter)
+        rule = Rule.described_by(port, rates).but(counter=counter)
         patches = {
             "clipping": rule.clipping or legacy.clipping,
             "accumulator": legacy.accumulator if rule.rule == "rmsprop" else rule.accumulator,
         }
-        yield replace(rule, **patches) if is_patched else rule
+        yield rule.but(**patches) if is_patched else rule
 
 
 def _varied_rules(legacy: Rule, evidence: UpdateEvidence, misfit: Misfit) -> Iterator[Rule]:
     """The legacy rule with one thing changed, for ports that update by hand."""
     for switch in ("nesterov", "centered", "rate_in_slot", "batch_rows_only", "bias_correction"):
-        yield replace(legacy, **{switch: not getattr(legacy, switch)})
-    yield from (replace(legacy, rates=rates) for rates in _mistimed(legacy.rates))
-    yield from (replace(legacy, counter=counter) for counter in (*COUNTERS, (2, 1)))
-    yield from (
-        replace(legacy, **{name: 0.0}) for name in ("momentum", "accumulator", "weight_decay")
-    )
-    yield replace(legacy, clipping=None)
+        yield legacy.but(**{switch: not getattr(legacy, switch)})
+    yield from (legacy.but(rates=rates) for rates in _mistimed(legacy.rates))
+    yield from (legacy.but(counter=counter) for counter in (*COUNTERS, (2, 1)))
+    yield from (legacy.but(**{name: 0.0}) for name in ("momentum", "accumulator", "weight_decay"))
+    yield legacy.but(clipping=None)
     yield from (_with_fitted_clipping(legacy, kind, misfit) for kind in CLIPPINGS.values())
-    yield from (replace(legacy, rule=name) for name in FITTED_SETTINGS)
+    yield from (legacy.but(rule=name) for name in FITTED_SETTINGS)
     for name in (*FITTED_SETTINGS[legacy.rule], "weight_decay"):
         yield _with_fitted(legacy, name, misfit)
 
@@ -146,14 +144,14 @@ def _with_fitted(rule: Rule, name: str, misfit: Misfit) -> Rule:
     is_decay = name in ("beta1", "beta2", "rho", "momentum")
 
     def changed(value: float) -> Rule:
-        return replace(rule, **{name: 1 - value if is_decay else value})  # type: ignore[arg-type]
+        return rule.but(**{name: 1 - value if is_decay else value})
 
     return changed(best_value(lambda value: misfit(changed(value)), 1e-5 if is_decay else 1e-12, 1))
 
 
 def _with_fitted_clipping(rule: Rule, kind: str, misfit: Misfit) -> Rule:
-    limit = best_value(lambda limit: misfit(replace(rule, clipping=(kind, limit))), 1e-4, 1e3)
-    return replace(rule, clipping=(kind, limit))
+    limit = best_value(lambda limit: misfit(rule.but(clipping=(kind, limit))), 1e-4, 1e3)
+    return rule.but(clipping=(kind, limit))
 
 
 def _mistimed(rates: tuple[float, ...]) -> list[tuple[float, ...]]:
@@ -170,7 +168,7 @@ def _weightiest_setting(legacy: Rule, port: Rule, evidence: UpdateEvidence) -> s
     base = simulate(legacy, changes)
 
     def effect(name: str) -> float:
-        changed = replace(legacy, **{name: getattr(port, name)})
+        changed = legacy.but(**{name: getattr(port, name)})
         return float(np.nan_to_num(np.linalg.norm(simulate(changed, changes) - base)))
 
     return max((field.name for field in fields(Rule)), key=effect)

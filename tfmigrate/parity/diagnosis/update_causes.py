@@ -20,7 +20,7 @@ FIXED_CAUSES = {
     "batch_rows_only": Diagnosis(
         "sparse-rows",
         "One side updates only the embedding rows in the batch, and the other all rows.",
-        "TF1 leaves other rows and their slots alone, except with Adam: restore them after the step.",
+        "Except with Adam, TF1 leaves other rows and their slots alone: restore them.",
     ),
     "bias_correction": Diagnosis(
         "optimizer-setting",
@@ -29,7 +29,7 @@ FIXED_CAUSES = {
     ),
     "counter": Diagnosis(
         "optimizer-counter",
-        "Adam counts its steps differently. In TF1 one optimizer has one count for all its train ops.",
+        "Adam counts its steps differently. A TF1 optimizer has one count for all its train ops.",
         "Use one Keras optimizer for each TF1 one; build() it on all of its variables first.",
     ),
 }
@@ -58,7 +58,7 @@ def differing_setting(
         return Diagnosis(
             "optimizer-accumulator",
             "RMSProp's accumulator starts at one in TF1, and at zero in Keras.",
-            "After optimizer.build(variables), assign ones to each velocity slot; pass epsilon=1e-10.",
+            "After optimizer.build(), assign ones to each velocity slot; pass epsilon=1e-10.",
         )
     keyword = KERAS_KEYWORDS.get(name, name)
     value = bool(mine) if name in ("nesterov", "centered") else f"{mine:.4g}"
@@ -93,7 +93,7 @@ def varying_factor(factor: float, is_clipped: bool) -> Diagnosis:
 def repeated_rows() -> Diagnosis:
     return Diagnosis(
         "sparse-repeats",
-        "Only the rows that occur twice in the batch differ. TF1 sums such slices first; Keras does not.",
+        "Only rows that occur twice in the batch differ. TF1 sums their slices; Keras does not.",
         "Pass the optimizer tf.convert_to_tensor(gradient).",
     )
 

@@ -39,7 +39,7 @@ def disconnected() -> Diagnosis:
     return Diagnosis(
         "variable-not-trained",
         "The port's loss has no path to this variable.",
-        "Compute all of the forward pass under the tape, with no .numpy() or stop_gradient between.",
+        "Keep the whole forward pass under the tape, with no .numpy() or stop_gradient in it.",
     )
 
 
@@ -108,7 +108,7 @@ def step_count() -> Diagnosis:
     return Diagnosis(
         "step-count",
         "The two programs train for different numbers of steps.",
-        "Match the number of epochs and of batches in each. If this is meant, compare fewer --steps.",
+        "Match the numbers of epochs and batches. If this is meant, compare fewer --steps.",
     )
 
 

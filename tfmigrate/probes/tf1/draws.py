@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections import Counter, defaultdict
-from typing import Any, Callable, Dict, List, NamedTuple, Optional, Tuple
+from typing import Any, Callable, Dict, List, NamedTuple, Optional, Set, Tuple
 
 from tfmigrate.probes import frames, private, random_ops
 from tfmigrate.probes.tf1.flow import Op, Tensor
@@ -17,9 +17,10 @@ class Source(NamedTuple):
     arguments: Dict[str, Any]
     loop: Optional[int]
 
+
 sources: Dict[Op, Source] = {}
-tapped_ops = set()
-random_pipelines = set()
+tapped_ops: Set[Op] = set()
+random_pipelines: Set[Optional[str]] = set()
 _numbers = itertools.count()
 _loops: Dict[Any, int] = {}
 _added_ops: Dict[Any, int] = defaultdict(int)

@@ -14,10 +14,13 @@ class Differentiation(NamedTuple):
     losses: List[Tensor]
     gradients: Dict[Op, Any]
     location: Optional[str]
+
+
 class Application(NamedTuple):
     optimizer: Any
     gradients: Dict[Op, Any]
     location: Optional[str]
+
 
 variables: Dict[Op, Any] = {}
 creations: Dict[Op, Dict[str, Any]] = {}

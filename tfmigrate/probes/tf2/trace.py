@@ -1,6 +1,6 @@
 """The ops that run under a tape, kept in case its loss has to be explained."""
 
-from typing import Any, Dict, List, NamedTuple, Optional
+from typing import Any, Dict, List, NamedTuple, Optional, Set
 
 from tfmigrate.probes import describing, forward, frames
 from tfmigrate.recording.listener import WatchedVariable
@@ -21,7 +21,7 @@ class ForwardTrace:
         self._with_locations = with_locations
         self._positions: Dict[int, int] = {}
         self.nodes: List[Node] = []
-        self.op_types = set()  # type: ignore[var-annotated]
+        self.op_types: Set[str] = set()
         self.used: Dict[WatchedVariable, None] = {}
 
     def add(self, op_type: str, inputs: Any, attributes: Any, outputs: Any, graph: Any) -> None:

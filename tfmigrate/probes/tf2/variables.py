@@ -119,7 +119,7 @@ def _describe_optimizer(optimizer: Any) -> Dict[str, Any]:
     described = describing.describe_optimizer(optimizer)
     iterations = getattr(optimizer, "iterations", None)
     described["iterations"] = None if iterations is None else int(iterations.numpy())
-    rate = described.get("rate")
+    rate: Any = described.get("rate")
     if frames.is_a(rate, "LearningRateSchedule") and iterations is not None:
         described["schedule"] = lambda step: float(rate(np.int64(step)))
         described["rate"] = described["schedule"](described["iterations"])
