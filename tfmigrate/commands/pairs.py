@@ -14,7 +14,7 @@ MAX_STEPS = 1_000_000
 def pairs(
     names: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[NAME]...", help="The pairs to train; see --list. Default: all."),
+        typer.Argument(metavar="[NAME]...", help="The pairs to train; see --list."),
     ] = None,
     data: Annotated[
         Path | None,
@@ -52,12 +52,13 @@ def pairs(
             raise CannotRun("--tensorboard is for the California pairs that take steps")
         tensorboard.mkdir(parents=True, exist_ok=True)
 
-    sides = [training.Side("tf1", chosen, legacy_python), training.Side("tf2", chosen, port_python)]
+    legacy = training.Side("tf1", chosen, legacy_python, count, tensorboard)
+    port = training.Side("tf2", chosen, port_python, count, tensorboard)
     stderr = Console(stderr=True)
     with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
         task = progress.add_task("Training both sides", total=2 * len(chosen))
         tf1, tf2 = training.train(
-            sides, count, tensorboard, lambda done: progress.update(task, completed=done)
+            legacy, port, on_progress=lambda done: progress.update(task, completed=done)
         )
     results = [comparison.compare(pair, tf1[pair.name], tf2[pair.name]) for pair in chosen]
 

@@ -14,6 +14,7 @@ from tfmigrate.errors import CannotRun
 COLUMNS = ("TV", "Radio", "Newspaper", "Sales")
 DELIMITERS = ",;\t|"
 MAX_BYTES = 2_000_000
+MAX_TITLE_ROWS = 100
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 LIKE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 LARGEST = float(np.finfo(np.float32).max)
@@ -61,21 +62,23 @@ def _parse(text: str) -> np.ndarray:
 def _find_header(text: str) -> tuple[str, list[str], Rows]:
     """The first row that names every column; whatever is above it is a title."""
     missing = list(COLUMNS)
-    for delimiter in DELIMITERS:
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
-        )
-        rows = enumerate(([cell.strip() for cell in row] for row in reader), start=1)
-        for _, row in rows:
-            header = [name.casefold() for name in row]
+    lines = io.StringIO(text, newline="").readlines()
+    for number, line in enumerate(lines[: MAX_TITLE_ROWS + 1], start=1):
+        for delimiter in DELIMITERS:
+            header = [name.casefold() for name in next(_split([line], delimiter))]
             absent = [name for name in COLUMNS if name.casefold() not in header]
             if not absent:
-                return delimiter, header, rows
+                return delimiter, header, enumerate(_split(lines[number:], delimiter), number + 1)
             missing = min(missing, absent, key=len)
     raise ValueError(
         f"no header row names {', '.join(missing)}; "
         f"expected UTF-8 CSV with the columns {', '.join(COLUMNS)}"
     )
+
+
+def _split(lines: list[str], delimiter: str) -> Iterator[list[str]]:
+    for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
+        yield [cell.strip() for cell in row]
 
 
 def _cells(header: list[str], rows: Rows) -> Iterator[Cell]:

@@ -31,6 +31,10 @@ class Pair:
     """ReLU lets two correct runs part late, when round-off puts an input on either side of zero."""
     outside_solution: Callable[[Arrays], Arrays] | None = None
     """Parameters found by scikit-learn, which both sides must also reach."""
+    strategy: str | None = None
+    """The function of the TF2 module that makes its `tf.distribute` strategy."""
+    workers: int = 1
+    """How many processes the TF2 side trains in."""
 
     @property
     def writes_graph(self) -> bool:
@@ -49,6 +53,8 @@ boston = partial(Pair, module="boston", data_label="Boston (real)")
 advertising = partial(
     Pair, module="advertising", load=datasets.advertising, data_label="synthetic", has_kinks=True
 )
+digits = partial(Pair, data_label="digits (real)")
+towers = partial(digits, module="towers", load=datasets.digit_pixels)
 
 PAIRS = (
     Pair(
@@ -104,16 +110,41 @@ PAIRS = (
     advertising(
         "advertising_fit", "The same network, trained by compile and fit", tf2_function="fit"
     ),
+    digits(
+        "digits_cnn",
+        "A convolutional network with batch norm and dropout",
+        "digits_cnn",
+        datasets.digit_images,
+    ),
+    digits(
+        "sequence_lstm",
+        "An embedding and an LSTM over sequences of varying length",
+        "sequence_lstm",
+        datasets.digit_sequences,
+    ),
+    towers(
+        "towers_mirrored",
+        "Towers against MirroredStrategy on two logical CPUs",
+        strategy="mirrored_strategy",
+    ),
+    towers(
+        "towers_multi_worker",
+        "The same code in two processes; runs only when named, as it opens two ports",
+        strategy="multi_worker_strategy",
+        workers=2,
+    ),
 )
 BY_NAME = {pair.name: pair for pair in PAIRS}
+# TensorFlow's workers listen on every interface without authentication, so ask before starting any.
+DEFAULT_NAMES = [pair.name for pair in PAIRS if pair.workers == 1]
 
 
 def select(names: Sequence[str] = (), advertising_file: Path | None = None) -> list[Pair]:
-    """The named pairs, or all of them, with the user's Advertising file if there is one."""
+    """The named pairs, or the default ones, with the user's Advertising file if there is one."""
     for name in names:
         if name not in BY_NAME:
             raise CannotRun(f"no pair is named {name!r}; choose from {', '.join(BY_NAME)}")
-    pairs = [BY_NAME[name] for name in dict.fromkeys(names or BY_NAME)]
+    pairs = [BY_NAME[name] for name in dict.fromkeys(names or DEFAULT_NAMES)]
     if advertising_file is None:
         return pairs
     if all(pair.module != "advertising" for pair in pairs):

@@ -115,7 +115,7 @@ def _curve(name: str | None, expected: np.ndarray, actual: np.ndarray) -> Findin
 def _finals(
     stage: Stage, expected: Arrays, actual: Arrays, steps: int, condition: float
 ) -> Iterator[Finding]:
-    """An element near zero is a difference of larger ones, so the array's largest sets the scale."""
+    """An element near zero is a difference of larger ones, so the largest one sets the scale."""
     for name, values in expected.items():
         if name in actual:
             tolerance = condition * relative_tolerance(steps) * np.max(np.abs(values))

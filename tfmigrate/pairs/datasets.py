@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from sklearn.datasets import load_digits
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from tfmigrate.pairs.advertising_file import read_advertising
@@ -14,6 +15,7 @@ TABLES = Path(__file__).with_name("data")
 BOSTON_TRAINING_ROWS = 404
 BOSTON_ROOMS_COLUMN = 5
 ADVERTISING_TRAINING_ROWS = 140
+DIGITS_TRAINING_ROWS = 1500
 
 
 def parabola() -> Arrays:
@@ -56,6 +58,31 @@ def advertising(path: Path | None = None) -> Arrays:
     table = read_advertising(path, ADVERTISING_TRAINING_ROWS) if path else _synthetic_markets()
     train, test = np.split(table, [ADVERTISING_TRAINING_ROWS])
     return _float32(x=train[:, :3], y=train[:, 3:], x_test=test[:, :3], y_test=test[:, 3:])
+
+
+@cache
+def digit_pixels() -> Arrays:
+    pixels, labels = load_digits(return_X_y=True)
+    x, x_test = np.split(np.float32(pixels / 16), [DIGITS_TRAINING_ROWS])
+    y, y_test = np.split(np.int32(labels), [DIGITS_TRAINING_ROWS])
+    return {"x": x, "y": y, "x_test": x_test, "y_test": y_test}
+
+
+def digit_images() -> Arrays:
+    data = digit_pixels()
+    return data | {name: data[name].reshape(-1, 8, 8, 1) for name in ("x", "x_test")}
+
+
+def digit_sequences() -> Arrays:
+    """Each digit as the positions of its darkest pixels in reading order, padded with zeros."""
+    data = dict(digit_pixels())
+    for name, lengths_name in (("x", "lengths"), ("x_test", "test_lengths")):
+        dark = data[name] >= 0.75
+        lengths = dark.sum(axis=1, dtype=np.int32)
+        tokens = np.zeros((len(dark), lengths.max()), np.int32)
+        tokens[np.arange(lengths.max()) < lengths[:, None]] = np.nonzero(dark)[1]
+        data[name], data[lengths_name] = tokens, lengths
+    return data
 
 
 def _synthetic_markets() -> np.ndarray:

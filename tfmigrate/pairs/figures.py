@@ -48,10 +48,11 @@ def _points(axes: Axes, x: np.ndarray, tf1: np.ndarray, tf2: np.ndarray) -> None
     axes.scatter(x[shown], tf2[shown], 5, TF2_COLOUR, linewidths=0, label="TF2")
 
 
-def _finish(axes: Axes, title: str, xlabel: str, ylabel: str) -> None:
+def _finish(axes: Axes, title: str, xlabel: str, ylabel: str, legend: bool = True) -> None:
     axes.set(xlabel=xlabel, ylabel=ylabel)
     axes.set_title(title, fontsize="medium")
-    axes.legend(fontsize="small", framealpha=0.85, edgecolor="none")
+    if legend:
+        axes.legend(fontsize="small", framealpha=0.85, edgecolor="none")
 
 
 def _loss_curves(axes: Axes, result: Result) -> None:
@@ -93,11 +94,13 @@ def _parabola(result: Result, data: Arrays) -> Iterator[tuple[str, Figure]]:
         axes.scatter(data["x"], data["y"], 6, DATA_COLOUR, label="data")
     tf1_fits, tf2_fits = _both(result, "fits")
     every = -(-len(result.tf1.losses) // len(tf1_fits))
-    shades = colormaps["Blues"](np.linspace(0.4, 1, len(tf1_fits)))
+    shades = colormaps["cool_r"](np.linspace(0, 0.9, len(tf1_fits)))
     for number, (tf1, tf2, shade) in enumerate(zip(tf1_fits, tf2_fits, shades, strict=False)):
         left.plot(data["x"], tf1, color=TF1_COLOUR, linewidth=3, zorder=2)
         label = f"step {number * every}" if number in (0, 1, len(tf1_fits) - 1) else None
-        left.plot(data["x"], tf2, color=shade, linewidth=1, zorder=3, label=label)
+        left.plot(
+            data["x"], tf2, color=shade * [0.7, 0.7, 0.8, 1], linewidth=1.2, zorder=3, label=label
+        )
     _finish(left, "The fit as it evolves", "x", "y")
     _lines(right, data["x"], *_both(result, "predictions"))
     _finish(right, "The final fit", "x", "y")
@@ -121,7 +124,7 @@ def _boston(result: Result, data: Arrays) -> Iterator[tuple[str, Figure]]:
     figure, panels = _panels(1 + one_feature)
     _lines(panels[0], np.arange(len(result.tf1.losses)), *_both(result, "test_losses"))
     panels[0].plot(result.tf2.losses, ":", color="black", label="training loss")
-    panels[0].set_yscale("log")
+    panels[0].set(xscale="symlog", yscale="log", xlim=(0, None))
     _finish(panels[0], "Test loss", "step", "loss")
     if one_feature:
         rooms = data["x"][:, 0]
@@ -144,7 +147,8 @@ def _advertising(result: Result, data: Arrays) -> Iterator[tuple[str, Figure]]:
     for column, axes in enumerate(panels):
         axes.scatter(budgets[:, column], sales, 6, DATA_COLOUR, label="data")
         _points(axes, data["x_test"][:, column], *predictions)
-        _finish(axes, COLUMNS[column], "budget", "sales")
+        _finish(axes, COLUMNS[column], "budget", "sales", legend=False)
+    figure.legend(handles=panels[0].collections, loc="outside right upper", frameon=False)
     yield "Sales against each channel, with the predictions for the held-out rows.", figure
 
     figure, (left, right) = _panels(2)
@@ -156,9 +160,29 @@ def _advertising(result: Result, data: Arrays) -> Iterator[tuple[str, Figure]]:
     yield "True against predicted sales, and the error on each held-out row.", figure
 
 
+def _digits(result: Result, data: Arrays) -> Iterator[tuple[str, Figure]]:
+    figure, (left, right) = _panels(2)
+    tf1, tf2 = _both(result, "test_logits")
+    labels = data["y_test"]
+    correct = [np.bincount(labels, side.argmax(axis=1) == labels) for side in (tf1, tf2)]
+    _points(left, np.arange(10), *(count / np.bincount(labels) for count in correct))
+    left.set(xticks=range(10), ylim=(0, 1.05))
+    _finish(left, "Held-out accuracy", "digit", "share correct")
+    _points(
+        right,
+        np.arange(len(labels)),
+        *(side[np.arange(len(labels)), labels] for side in (tf1, tf2)),
+    )
+    _finish(right, "The true digit's logit", "held-out row", "logit")
+    yield "Accuracy for each digit, and the logit of the true digit, on the held-out rows.", figure
+
+
 OWN_FIGURES: dict[str, Callable[[Result, Arrays], Iterator[tuple[str, Figure]]]] = {
     "add_layer": _parabola,
     "california": _california,
     "boston": _boston,
     "advertising": _advertising,
+    "digits_cnn": _digits,
+    "sequence_lstm": _digits,
+    "towers": _digits,
 }

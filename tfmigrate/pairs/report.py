@@ -18,7 +18,7 @@ from tfmigrate.parity.verdict import CAUSE_UNKNOWN, Stage
 COLOURS = {"equivalent": "green", "diverged": "red", "inconclusive": "yellow"}
 STAGES: tuple[Stage, ...] = ("loss", "update", "output")
 HEADINGS = ("steps", "loss", "params", "output", "TF1 s", "TF2 s")
-LEGEND = "loss, params, output: the largest gap as a share of its tolerance; 100% or less passes."
+LEGEND = "loss, params, output: largest gap as a share of its tolerance; over 100% fails."
 
 
 def numbers(result: Result) -> list[str]:
