@@ -8,7 +8,7 @@ EDITS = [
         "FusedNorm()(",
         "keras.layers.BatchNormalization(momentum=0.5, epsilon=1.001e-5)(",
     ),
-    fault("epsilon-as-written", "loss", "norm-epsilon", "1.001e-5", "1e-8"),
+    fault("epsilon-below-the-floor", "loss", "norm-epsilon", "1.001e-5", "1e-8"),
     fault(
         "mean-not-updated",
         "state",

@@ -1,0 +1,134 @@
+"""`nox` runs lint, types, tests and the version matrix; `nox -l` lists the longer sessions too."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import nox
+
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.sessions = ["lint", "types", "tests", "matrix", "legacy"]
+
+IN_CI = os.environ.get("CI") == "true"
+LEGACY_VARIABLE = "TFMIGRATE_LEGACY_PYTHON"
+LEGACY_PACKAGES = ["tensorflow==1.15.5", "protobuf<3.21", "matplotlib", "scikit-learn"]
+# uv installs no bytecode and the kit's children write none, which would slow every import.
+WARM_UP = """
+import sys; sys.dont_write_bytecode = False
+import libcst, matplotlib.pyplot, sklearn.datasets, sklearn.linear_model, keras, tf_keras
+import tensorflow; print("TensorFlow", tensorflow.__version__, "with Keras", keras.__version__)
+"""
+
+
+def install_kit(session: nox.Session, *pins: str) -> None:
+    session.install("-e", ".[test]", *pins)
+    session.run_install("python", "-c", WARM_UP, env={"TF_CPP_MIN_LOG_LEVEL": "3"})
+
+
+def pytest(session: nox.Session, *arguments: str) -> None:
+    session.run("pytest", "-n", "2", *arguments, *session.posargs)
+
+
+def find_python(version: str) -> str | None:
+    """An interpreter on PATH or in pyenv that really starts, as a pyenv shim may not."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
+    candidates = [shutil.which(f"python{version}"), *pyenv.glob(f"versions/{version}.*/bin/python")]
+    for candidate in filter(None, candidates):
+        if subprocess.run([candidate, "-V"], capture_output=True).returncode == 0:
+            return str(candidate)
+    return None
+
+
+def require_python(session: nox.Session, version: str) -> str:
+    """Fetches it from conda-forge if need be. Without it the session is skipped, or fails in CI."""
+    if found := find_python(version):
+        return found
+    prefix = session.cache_dir.absolute() / f"python{version}"
+    conda = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    if conda and not prefix.exists():
+        create = ["create", "-y", "-p", str(prefix), "--override-channels", "-c", "conda-forge"]
+        session.run_install(conda, *create, f"python={version}", external=True, silent=True)
+    if prefix.exists():
+        return str(prefix / "bin" / "python")
+    give_up = session.error if IN_CI else session.skip
+    give_up(f"NOT TESTED: no Python {version}. Install it with pyenv, or install micromamba")
+
+
+def use_tensorflow_1(session: nox.Session) -> None:
+    """Point the tests and benchmarks at real TensorFlow 1.15, unless the caller already has."""
+    if LEGACY_VARIABLE in os.environ:
+        return
+    folder = session.cache_dir.absolute() / "tensorflow-1.15"
+    python = str(folder / "bin" / "python")
+    if not Path(python).exists():
+        session.run_install(
+            require_python(session, "3.7"), "-m", "venv", str(folder), external=True
+        )
+    install = ["-m", "pip", "install", "--quiet", *LEGACY_PACKAGES]
+    session.run_install(python, *install, external=True)
+    session.env[LEGACY_VARIABLE] = python
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Ruff, on everything."""
+    session.install("ruff")
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """Mypy, on the source."""
+    session.install("-e", ".", "mypy")
+    session.run("mypy")
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """The default tests, on the newest TensorFlow."""
+    install_kit(session)
+    pytest(session)
+
+
+@nox.session(python="3.11")
+@nox.parametrize("tensorflow", ["2.15", "2.16", "newest"], ids=["2.15", "2.16", "newest"])
+def matrix(session: nox.Session, tensorflow: str) -> None:
+    """Parity on the last TensorFlow with Keras 2, the first with Keras 3, and the newest."""
+    pinned = [f"tensorflow=={tensorflow}.*", f"tf-keras=={tensorflow}.*"]
+    install_kit(session, *([] if tensorflow == "newest" else pinned))
+    pytest(session, "-m", "matrix")
+
+
+@nox.session
+def legacy(session: nox.Session) -> None:
+    """Parity with real TensorFlow 1.15.5 as the TF1 side."""
+    use_tensorflow_1(session)
+    install_kit(session)
+    pytest(session, "-m", "legacy and not slow")
+
+
+@nox.session
+def slow(session: nox.Session) -> None:
+    """The long suites that the default tests leave out."""
+    use_tensorflow_1(session)
+    install_kit(session)
+    pytest(session, "-m", "slow")
+
+
+@nox.session
+def benchmarks(session: nox.Session) -> None:
+    """Every benchmark that needs no corpus, or those named after `--`."""
+    use_tensorflow_1(session)
+    install_kit(session)
+    scripts = [path for path in Path("benchmarks").glob("[!_]*.py") if "corpus" not in path.name]
+    for name in session.posargs or sorted(path.stem for path in scripts):
+        session.run("python", f"benchmarks/{name}.py")
+
+
+@nox.session
+def mutations(session: nox.Session) -> None:
+    """Every planted fault and harmless rewrite, or those named after `--`."""
+    install_kit(session)
+    session.run("python", "benchmarks/mutations.py", *session.posargs)
