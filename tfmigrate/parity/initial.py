@@ -82,7 +82,7 @@ def _same_distribution(
 
     family = origins[0]["family"]
     standard = (actual - piece.values(filled("shift"))) / piece.cut(filled("scale"))
-    if own is None:
+    if own is None or own["family"] == "other":
         return _could_be(sample(standard, 100_000), family, actual)
     if own["family"] != family:
         return False

@@ -52,6 +52,10 @@ def origin_of(value: np.ndarray) -> Optional[Origin]:
         if origin:
             del _draws[index]
             return {"family": family, **origin}
+    if _draws and _draws[-1][2] is None and _draws[-1][1].size == flat.size > 1 and np.ptp(flat):
+        # Made from TensorFlow's last draw in some other way, as an orthogonal matrix is.
+        _draws.pop()
+        return {"family": "other"}
     return None
 
 

@@ -4,6 +4,7 @@ import contextlib
 import importlib.util
 import linecache
 import os
+import re
 import runpy
 import sys
 import threading
@@ -15,6 +16,7 @@ from tfmigrate.errors import CannotRun
 from tfmigrate.probes import compat, frames, parent, scratch, seeding
 from tfmigrate.probes.patching import after_import, wrap
 
+OP_TRACEBACK = re.compile(r"\s|Original stack trace|Detected at node")
 ERROR_LINES = 12
 ERROR_FRAMES = 6
 
@@ -94,6 +96,9 @@ def _describe(error: BaseException) -> str:
     stack = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in stack if frames.is_users(frame.filename)][-ERROR_FRAMES:]
     message = "".join(traceback.format_exception_only(type(error), error)).splitlines()
+    if frames.is_a(error, "OpError"):
+        # Its message holds a second traceback, through TensorFlow's own code.
+        message = [line for line in message if line and not OP_TRACEBACK.match(line)]
     if len(message) > 2 * ERROR_LINES:
         message = [*message[:ERROR_LINES], "...", *message[-ERROR_LINES:]]
     text = "".join(traceback.format_list(own)) + "\n".join(message)

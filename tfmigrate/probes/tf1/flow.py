@@ -110,8 +110,11 @@ class Flow:
         inside: Set[Op] = set()
         for op in self.ops:
             joins = op.type.endswith(("Merge", "Exit"))
+            context = op._control_flow_context
+            if op.type.endswith("Exit"):
+                context = context and context.outer_context
             if (
-                op._control_flow_context is not None
+                context is not None
                 or op.type.endswith("Switch")
                 or (not joins and any(parent in inside for parent in self.parents[op]))
             ):

@@ -6,6 +6,7 @@ those values and does the rest.
 """
 
 import functools
+import re
 from typing import Any, Dict, FrozenSet, List, Optional, Sequence, Set, Tuple
 
 from tfmigrate.probes import random_ops
@@ -24,6 +25,8 @@ from tfmigrate.probes.tf1.flow import (
 )
 from tfmigrate.probes.tf1.registry import Differentiation
 
+# What these return stands for storage that lasts for one run only.
+LOOP_STORAGE = re.compile(r"TensorArray(Write|Scatter|Split|Grad)?V3")
 PLACEHOLDERS = ("Placeholder", "PlaceholderV2")
 
 
@@ -119,6 +122,10 @@ class Split:
         writes = [op for op in flow.writes if op.type not in FUNCTION_OPS]
         self._waits = flow.dependents(writes) | flow.descendants(plan.updates())
         self._conditional = flow.conditional()
+        gradients = [op for part in plan.parts for op in _gradient_ops(part)]
+        if not self._waits.isdisjoint(gradients) and any(op.type == "Enter" for op in flow.ops):
+            # A backward loop that runs again needs its forward loop to run again too.
+            self._waits = {op for op in flow.ops if not op._is_stateful} | set(writes)
         self.late_fetches = [tensor for tensor in plan.fetches if not self._can_cut(tensor)]
         second, self.handed_over = self._second_phase(plan)
         early_fetches = [tensor for tensor in plan.fetches if self._can_cut(tensor)]
@@ -149,6 +156,8 @@ class Split:
     def _can_cut(self, tensor: Tensor) -> bool:
         op = tensor.op
         if op in self._waits or op in self._conditional or op.type == "Const" or is_handle(tensor):
+            return False
+        if LOOP_STORAGE.fullmatch(op.type):
             return False
         # A reference variable's reading shares its buffer, and must go on showing later writes.
         variable = variable_behind(tensor)

@@ -24,6 +24,7 @@ class SessionRecorder:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._values: Dict[int, np.ndarray] = {}
+        self._latest: Dict[Op, int] = {}
         self._plans: Dict[Tuple[Any, ...], Plan] = {}
         self._sessions: Dict[Any, SessionVariables] = {}
         self._steps: Dict[Tuple[Any, Plan], TrainingStep] = {}
@@ -68,7 +69,9 @@ class SessionRecorder:
             return finish(targets, fetches, feeds)
         with probing(passing=private.module("framework.errors").OpError), self._lock:
             if session not in self._sessions:
-                self._sessions[session] = SessionVariables(run, self._journal, self._values)
+                self._sessions[session] = SessionVariables(
+                    run, self._journal, self._values, self._latest
+                )
             if plan.is_step:
                 return self._step(session, plan, feeds, run, finish)
             return self._evaluation(self._sessions[session], plan, feeds, finish)

@@ -18,7 +18,11 @@ AFFINE_OPS = ("Mul", "Add", "AddV2", "Sub", "RealDiv", "Identity", "Cast", "Resh
 class SessionVariables:
     """A variable enters the recording when it is first used, and anew after each initialization."""
 
-    def __init__(self, run: Run, journal: Journal, values: Dict[int, np.ndarray]) -> None:
+    def __init__(
+        self, run: Run, journal: Journal, values: Dict[int, np.ndarray], latest: Dict[Op, int]
+    ) -> None:
+        """`values` and `latest`, each variable's newest id, are shared by all sessions."""
+        self._latest = latest
         self._run, self._journal, self._values = run, journal, values
         self.ids: Dict[Op, int] = {}
         self._waiting: Dict[Op, np.ndarray] = {}
@@ -54,10 +58,10 @@ class SessionVariables:
                 "label": registry.label(op),
                 "trainable": bool(registry.variables[op].trainable),
                 "origin": drawn.get(op),
-                "replaces": self.ids.get(op),
+                "replaces": self._latest.get(op),
             }
             value = self._waiting.pop(op)
-            self.ids[op] = self._journal.add_variable(description, value)
+            self.ids[op] = self._latest[op] = self._journal.add_variable(description, value)
             self._values[self.ids[op]] = value
 
     def _origins(self, variables: List[Op]) -> Dict[Op, Optional[origins.Origin]]:

@@ -38,7 +38,7 @@ class TapeWatcher:
             tape._watched_trace = self._entered[0]._watched_trace
         else:
             self._begin(tape)
-            private.part("add_op_callback")(self._on_op)
+            self._switch_op_callback("add_op_callback")
         # Tapes opened together, before any op, are peers. A later one is part of the model.
         tape._watched_depth = len(tape._watched_trace.nodes)
         self._entered.append(tape)
@@ -61,8 +61,13 @@ class TapeWatcher:
         if self._entered and self._entered[-1] is tape:
             self._entered.pop()
             if not self._entered:
-                private.part("remove_op_callback")(self._on_op)
+                self._switch_op_callback("remove_op_callback")
         return original(tape, *error)
+
+    def _switch_op_callback(self, switch: str) -> None:
+        # TensorFlow 1.15 cannot report ops, which costs explanations but no part of the proof.
+        if not private.is_tensorflow_1():
+            private.part(switch)(self._on_op)
 
     def _on_op(
         self,

@@ -37,7 +37,8 @@ class ForwardTrace:
 
     def has_kinks(self) -> bool:
         # A function called under the tape may have been traced before, out of sight.
-        return any(describing.KINKED_OPS.fullmatch(name) or "__" in name for name in self.op_types)
+        is_unseen = not self.op_types or any("__" in name for name in self.op_types)
+        return is_unseen or any(describing.KINKED_OPS.fullmatch(name) for name in self.op_types)
 
     def location_of(self, tensor: Any) -> Optional[str]:
         position = self._positions.get(id(tensor))

@@ -1,6 +1,7 @@
 """Variables of a TF2 program: their creation, and assignments to them."""
 
 import functools
+from types import SimpleNamespace
 from typing import Any, Callable, Dict, Optional
 
 import numpy as np
@@ -23,11 +24,12 @@ class VariableWatcher:
         self.is_initializing = False
         private.hook("resource_variable_init", self._create)
         private.hook("unlifted_variable_init", self._create_while_tracing)
-        for method in ASSIGNMENTS:
-            wrap(private.part("resource_variable"), method, self._assign)
+        # TensorFlow gives the subclass its own copies of some of these methods.
+        for owner in map(private.part, ("base_resource_variable", "resource_variable")):
+            for method in set(ASSIGNMENTS) & set(vars(owner)):
+                wrap(owner, method, self._assign)
         if not private.is_tensorflow_1():
-            by_identity = _identity_type(tf)
-            private.hook("variable_trace_type", lambda _, variable, __: by_identity(variable))
+            private.hook("variable_trace_type", _trace_by_identity)
 
     def find(self, source: Any) -> Optional[WatchedVariable]:
         """Keras 3 and mixed precision each wrap the variable itself."""
@@ -129,26 +131,9 @@ def _describe_optimizer(optimizer: Any) -> Dict[str, Any]:
     }
 
 
-def _identity_type(tf: Any) -> Any:
-    class ByIdentity(tf.types.experimental.TraceType):
-        """A variable passed to a tf.function stays itself there, and so can be recognised."""
-
-        def __init__(self, variable: Any) -> None:
-            self.variable = variable
-
-        def is_subtype_of(self, other: Any) -> bool:
-            return bool(self == other)
-
-        def most_specific_common_supertype(self, others: Any) -> Any:
-            return self if all(self == other for other in others) else None
-
-        def placeholder_value(self, _context: Any) -> Any:
-            return self.variable
-
-        def __eq__(self, other: Any) -> bool:
-            return isinstance(other, ByIdentity) and other.variable is self.variable
-
-        def __hash__(self) -> int:
-            return id(self.variable)
-
-    return ByIdentity
+def _trace_by_identity(original: Callable[..., Any], variable: Any, context: Any) -> Any:
+    """A trace names the variables that it was made with, so others must not share it."""
+    by_identity = SimpleNamespace(
+        alias_global_id=lambda handle_id: handle_id, add_placeholder=context.add_placeholder
+    )
+    return original(variable, by_identity)
