@@ -79,7 +79,8 @@ class TapeWatcher:
         graph: Any = None,
     ) -> None:
         if not (self._callbacks.is_busy or self._in_gradient or self._variables.is_initializing):
-            self._entered[0]._watched_trace.add(op_type, inputs, attributes, outputs, graph)
+            name = describing.plain(op_type)
+            self._entered[0]._watched_trace.add(name, inputs, attributes, outputs, graph)
 
     def _access(self, original: Callable[..., Any], variable: Any) -> Any:
         watched = self._variables.find(variable) if self._entered else None
