@@ -113,14 +113,10 @@ def check(
         tried = [pins for attempt in attempts for pins in (attempt["pins"], attempt["retry"])]
         settings.update(pins=attempt["retry"], tried=tried)
     # The matching that got furthest is the right one. Of equals, the later was chosen by behaviour.
-    best = max(reversed(attempts), key=_reach)
+    best = max(reversed(attempts), key=lambda attempt: attempt["reach"])
     if observed is not None:
         observed.update(best["observed"])
     return Verdict.from_dict(best["verdict"])
-
-
-def _reach(attempt: dict[str, Any]) -> tuple[bool, Any]:
-    return attempt["first_difference"] is None, attempt["first_difference"]
 
 
 def _check_stored(
@@ -194,6 +190,10 @@ def _start(side: str, request: Any, program: Program, **streams: Any) -> Iterato
 
 
 def _refuse_to_replace(destination: Path) -> None:
+    if destination.is_dir():
+        raise CannotRun(f"{destination} is a folder; name a file, such as golden.tfrec")
+    if destination.exists() and not destination.is_file():
+        raise CannotRun(f"{destination} is not an ordinary file; choose another name")
     if destination.exists() and destination.stat().st_size:
         with open(destination, "rb") as file:
             if not is_recording(file.read(len(MAGIC))):

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from tfmigrate.commands.check import check
+from tfmigrate.commands.convert import convert
 from tfmigrate.commands.pairs import pairs
 from tfmigrate.commands.record import record
 from tfmigrate.errors import CannotRun
@@ -16,6 +17,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(pairs)
 app.command()(record)
 app.command()(check)
+app.command()(convert)
 
 
 @app.callback()

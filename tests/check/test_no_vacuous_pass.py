@@ -57,7 +57,7 @@ def test_a_draw_that_cannot_be_replayed_is_inconclusive(compare):
 def test_replaying_does_not_hide_a_draw_that_is_stuck(compare):
     legacy = edited(LEGACY, "+ b - y", "+ b - y + tf.random_normal([32, 1])")
     port = edited(PORT, "+ b - y", "+ b - y + tf.random.stateless_normal([32, 1], [1, 2])")
-    assert compare(legacy, port).divergence.diagnosis == "random-stream"
+    assert compare(legacy, port).divergence.diagnosis == "random-draws"
 
 
 @slow
@@ -96,7 +96,7 @@ def test_a_rate_that_cannot_be_followed_is_named(compare):
 
 @slow
 def test_a_race_in_the_original_is_reported(compare):
-    two = "train = [tf.train.GradientDescentOptimizer(0.1).minimize(loss, var_list=[v]) for v in (w, b)]"
+    two = edited(SGD, "(loss)", "(loss, var_list=[v]) for v in (w, b)]").replace("= ", "= [", 1)
     verdict = compare(edited(MODEL, ") + b", ") * b") + two + LOOP, edited(PORT, "w + b", "w * b"))
     assert verdict.verdict == "equivalent"
     assert [fault[:5] for fault in verdict.legacy_faults] == ["Race:"]

@@ -1,4 +1,4 @@
-"""Each kind of legacy program, against a right port and, where it adds to the proof, a wrong one."""
+"""Each kind of legacy program, against a right port and a slightly wrong one."""
 
 import json
 

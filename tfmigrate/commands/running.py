@@ -48,8 +48,8 @@ def require_report_file(path: Path | None) -> None:
     """Refuse early, and never replace a file that is not an earlier report."""
     if path is None:
         return
-    if path.is_dir() or not path.parent.is_dir():
-        raise CannotRun(f"cannot write {path}: it is a folder, or its folder does not exist")
+    if (path.exists() and not path.is_file()) or not path.parent.is_dir():
+        raise CannotRun(f"cannot write {path}: it is not an ordinary file in an existing folder")
     if path.is_file() and path.stat().st_size and not _is_report(path.read_bytes()):
         raise CannotRun(f"{path} exists and is not a report of tfmigrate; choose another name")
 

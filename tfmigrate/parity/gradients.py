@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tfmigrate.parity import tolerances
-from tfmigrate.parity.diagnosis.evidence import GradientEvidence
+from tfmigrate.parity.diagnosis.evidence import GradientEvidence, LossEvidence
 from tfmigrate.parity.diagnosis.gradient import diagnose_gradient
 from tfmigrate.parity.findings import Findings
 from tfmigrate.parity.matching import Matcher
@@ -31,17 +31,17 @@ class Suspect:
 
 class GradientJudge:
     def __init__(
-        self, matcher: Matcher, findings: Findings, port_op_types: dict[int, list[str]]
+        self, matcher: Matcher, findings: Findings, first_passes: dict[object, LossEvidence]
     ) -> None:
         self._matcher, self._findings = matcher, findings
-        self._port_op_types = port_op_types
+        self._first_passes = first_passes
         self._largest: dict[object, float] = defaultdict(float)
         self._windows: dict[object, deque[Suspect | None]] = defaultdict(
             lambda: deque(maxlen=WINDOW)
         )
 
     def judge(self, part: Part, call: GradientCall, compared: list[Compared]) -> None:
-        key = id(part.locations)
+        key = part.key
         largest = max(self._largest[key], *(one.size for one in compared))
         self._largest[key] = largest
         limit = tolerances.GRADIENT_AT_KINKS if part.plan["kinks"] else tolerances.GRADIENT
@@ -52,7 +52,7 @@ class GradientJudge:
             self._findings.measure(part.step["index"], "gradient", label, gap / limit)
             suspect = None
             if gap > tolerances.GRADIENT or _is_rescaled(one, gap, largest):
-                evidence = evidence or self._evidence(part, compared, gaps)
+                evidence = evidence or self._evidence(part, compared)
                 suspect = Suspect(
                     _divergence(part, call, one, label), evidence, gap / tolerances.GRADIENT
                 )
@@ -79,19 +79,11 @@ class GradientJudge:
         label = suspect.divergence.variable or ""
         self._findings.add(suspect.divergence, lambda: diagnose_gradient(suspect.evidence, label))
 
-    def _evidence(
-        self, part: Part, compared: list[Compared], gaps: list[float]
-    ) -> GradientEvidence:
-        evidence = GradientEvidence(part.plan, self._port_op_types.setdefault(part.plan["id"], []))
-        for one, gap in zip(compared, gaps, strict=True):
-            label = self._matcher.label(one.variable)
-            evidence.samples[label] = (
-                sample(one.expected),
-                sample(one.actual),
-                sample(one.weights),
-            )
-            if gap > tolerances.GRADIENT:
-                evidence.differing.append(label)
+    def _evidence(self, part: Part, compared: list[Compared]) -> GradientEvidence:
+        evidence = GradientEvidence(self._first_passes.get(part.key))
+        for one in compared:
+            arrays = (sample(one.expected), sample(one.actual), sample(one.weights))
+            evidence.samples[self._matcher.label(one.variable)] = arrays
         return evidence
 
 

@@ -105,8 +105,8 @@ class Holder:
         gap = initial_gap(actual, variable.description["origin"], piece, self._timeline)
         if gap:
             text = f"{gap.port} in the port; {gap.legacy} in the legacy program"
-            is_cell = piece.gates is not None
-            self.report(step, "init", variable, text, causes.initial_value(gap, is_cell))
+            diagnosis = causes.initial_value(gap, piece.gates, self._matcher.label(variable))
+            self.report(step, "init", variable, text, diagnosis)
         elif variable.description["origin"] and actual.size > 1:
             own, recorded = (array.reshape(-1)[:16].tobytes() for array in (actual, expected))
             twin, twins_recorded = self._drawn.setdefault(own, (variable, recorded))

@@ -11,7 +11,7 @@ import numpy as np
 from tfmigrate.parity import tolerances
 from tfmigrate.parity.compare import share_of_tolerance
 from tfmigrate.parity.layouts import Piece
-from tfmigrate.recording.fingerprint import is_round, sample
+from tfmigrate.recording.fingerprint import filling_of, is_round, sample
 from tfmigrate.recording.timeline import Timeline
 
 # Mean, standard deviation and bounds of each standard draw.
@@ -117,7 +117,7 @@ def _look_alike(expected: np.ndarray, actual: np.ndarray, own: Any) -> bool:
 
 
 def _is_constant(value: np.ndarray) -> bool:
-    return is_round(sample(value, 16)) or (value.size > 1 and value.min() == value.max())
+    return is_round(sample(value, 16)) or filling_of(value) is not None
 
 
 def _ks_limit(count: float) -> float:

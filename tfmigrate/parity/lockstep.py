@@ -66,7 +66,7 @@ class LockStep(Listener):
         self._holder = Holder(timeline, self.matcher, self.findings)
         self._structure = StructureJudge(timeline, self.matcher, self._holder, self.findings)
         self._losses = LossJudge(timeline, self.matcher, self.replay, self.findings)
-        self.gradients = GradientJudge(self.matcher, self.findings, self._losses.port_op_types)
+        self.gradients = GradientJudge(self.matcher, self.findings, self._losses.first_passes)
         self.updates = UpdateJudge(timeline, self.matcher, self.findings)
         self._step: OpenStep | None = None
         self._plan_runs: Counter[int] = Counter()
@@ -126,6 +126,8 @@ class LockStep(Listener):
         step = self._step or self._stop_at_extra_step(call.location)
         self.outputs.settle(step.index)
         parts, loss = step.match(call, self.matcher.links)
+        if not step.calls and self._plan_runs[step.plan["id"]] == 1:
+            self._reconsider_matching(step, parts or step.parts, call)
         if not parts and step.parts:
             return self._beyond_the_step(step, call)
         step.calls.append(call._replace(gradients=[]))
@@ -228,6 +230,17 @@ class LockStep(Listener):
         if self.search.consider(step, self.findings, self._plan_runs[step.plan["id"]]):
             self._stop()
 
+    def _reconsider_matching(self, step: OpenStep, parts: list[Part], call: GradientCall) -> None:
+        """Under a right matching, a step's first gradient is usually for just what is owed."""
+        links = self.matcher.links
+        if self.search.is_running or self.findings.first("init") or not parts:
+            return
+        is_owed = [any(part.owes(v, links) for part in parts) for v in call.variables]
+        if any(is_owed) and not all(is_owed):
+            self.search.propose_by_use(step.plan, [call], {k for p in parts for k in p.gradients})
+        if self.search.retry:
+            self.unsupported("The variables could not be matched. Name some pairs with --match")
+
     def _judge_call(
         self, step: OpenStep, parts: list[Part], loss: float | None, call: GradientCall
     ) -> list[Gradient]:
@@ -253,13 +266,13 @@ class LockStep(Listener):
         if served and not step.assigned and call.loss == step.calls[-1].loss:
             for part in served:
                 part.served.difference_update(call.variables)
+        elif not served and self._trains_next(call.variables):
+            self._absorb_next(step)
         elif not step.calls and not self.search.is_running:
             self._structure.judge_call(step, step.parts, call)
             self._stop_at_other_variables(step, call)
             step.calls.append(call._replace(gradients=[]))
             self._require_all_gradients(step)
-        elif not served and self._trains_next(call.variables):
-            self._absorb_next(step)
         elif served:
             self._require_all_gradients(step)
             self._close()
@@ -268,7 +281,7 @@ class LockStep(Listener):
         return self.differentiated(call)
 
     def _trains_next(self, variables: list[WatchedVariable]) -> bool:
-        return any(map(self._is_updated_next, variables)) and self._has_room()
+        return all(map(self._is_updated_next, variables)) and self._has_room()
 
     def _has_room(self) -> bool:
         taken = self.steps + (len(self._step.events) if self._step else 0)

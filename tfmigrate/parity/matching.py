@@ -7,7 +7,7 @@ then differ, other matchings are proposed. Any matching under which every stage 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import astuple
 from typing import Any
 
@@ -89,7 +89,9 @@ class Matcher:
                 if name not in names:
                     raise CannotRun(f"--match: the {side} has no {name}. It has {', '.join(names)}")
 
-    def alternatives(self, plan: Event, calls: list[GradientCall]) -> Iterator[Links]:
+    def alternatives(
+        self, plan: Event, calls: list[GradientCall], trained_keys: Collection[int]
+    ) -> Iterator[Links]:
         """Other matchings of a step's variables, starting with the order in which both use them."""
         trained = [variable for call in calls for variable in call.variables]
         used = [variable for call in calls for variable in call.used]
@@ -97,16 +99,22 @@ class Matcher:
         variables = list(dict.fromkeys([*used, *trained, *holders]))
         sources = [self._source(key) for key in plan["variables"]]
         kept = {v: piece for v, piece in self.links.items() if v not in variables}
-        needed = [source for source in sources if source.key in plan["trained"]]
+        needed = [source for source in sources if source.key in trained_keys]
 
         def options(variable: WatchedVariable, natural: bool) -> list[Piece | None]:
             pieces = [
                 piece
                 for piece in self._pieces(variable, sources)
                 if (piece.is_natural or not natural)
-                and (piece.keys[0] in plan["trained"]) == (variable in trained)
+                and (piece.keys[0] in trained_keys) == (variable in trained)
             ]
-            pieces.sort(key=lambda p: (not p.is_natural, not self._same_role(variable, p)))
+            pieces.sort(
+                key=lambda p: (
+                    not p.is_natural,
+                    not self._same_role(variable, p),
+                    variable.filling != self._timeline.variables[p.keys[0]]["filling"],
+                )
+            )
             return [*pieces, *([] if variable in trained else [None])]
 
         for natural in (True, False):
@@ -136,6 +144,9 @@ class Matcher:
             and self._timeline.variables[piece.keys[0]]["trainable"]
         ):
             return True
+        legacy_role = role_of(self._timeline.variables[piece.keys[0]]["label"])
+        if variable.description["trainable"] and legacy_role.startswith("moving_"):
+            return self._same_role(variable, piece) or not variable.description["layer"]
         origin = variable.description["origin"]
         return piece.is_natural and not initial_gap(variable.initial, origin, piece, self._timeline)
 

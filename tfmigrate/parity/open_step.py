@@ -24,6 +24,11 @@ class Part:
     gradients: dict[int, Gradient]
     served: set[WatchedVariable] = field(default_factory=set)
 
+    @property
+    def key(self) -> int:
+        """The same for this part of every step of one plan."""
+        return id(self.locations)
+
     def owes(self, variable: WatchedVariable, links: Links) -> bool:
         piece = links.get(variable)
         return bool(piece and piece.keys[0] in self.gradients) and variable not in self.served
@@ -38,6 +43,8 @@ class Compared:
         self.variable, self.expected, self.own, self.weights = variable, expected, own, weights
         self.actual = to_dense(own, variable.shape)
         self.size = tolerances.norm(expected)
+        self.size_of_slices = tolerances.norm(own[0]) if len(own) > 1 else self.size
+        """What clipping goes by, if repeated rows have not been summed first."""
 
     def recorded_in_own_form(self) -> Gradient:
         """The recorded gradient, as slices of the same rows if the port's is slices."""
@@ -112,6 +119,9 @@ class OpenStep:
     def is_out_of_order(self, part: Part, call: GradientCall, links: Links) -> bool:
         """Whether this loss sees another part's update on one side only."""
         for other in self.parts:
+            is_earlier = other.step["index"] < part.step["index"]
+            if is_earlier and any(other.owes(variable, links) for variable in call.used):
+                return True
             for variable in other.served.intersection(call.used) - part.served:
                 is_pending = np.array_equal(variable.read(), links[variable].values(self.before))
                 if is_pending != (other.step is part.step):

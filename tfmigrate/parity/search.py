@@ -7,7 +7,7 @@ steps of the same run, one matching a step, and run again only if a step agrees.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from tfmigrate.parity import tolerances
 from tfmigrate.parity.findings import Findings
@@ -55,8 +55,11 @@ class Search:
                 self._original, self._alternatives = self._matcher.links, iter(candidates)
         return self.retry is not None
 
-    def propose_by_use(self, plan: Event, calls: list[GradientCall]) -> None:
-        likeliest = next(self._matcher.alternatives(plan, calls), None)
+    def propose_by_use(
+        self, plan: Event, calls: list[GradientCall], trained: Collection[int] = ()
+    ) -> None:
+        """`trained` are the legacy variables that the calls are for, if not all of the step's."""
+        likeliest = next(self._matcher.alternatives(plan, calls, trained or plan["trained"]), None)
         if likeliest is not None and self._is_untried(likeliest):
             self.retry = to_pins(likeliest)
 
@@ -86,7 +89,7 @@ class Search:
 
     def _untried(self, plan: Event, calls: list[GradientCall]) -> Iterator[Links]:
         seen: list[Links] = []
-        for links in self._matcher.alternatives(plan, calls):
+        for links in self._matcher.alternatives(plan, calls, plan["trained"]):
             if links not in seen and self._is_untried(links):
                 seen.append(links)
                 yield links

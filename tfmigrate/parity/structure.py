@@ -54,12 +54,13 @@ class StructureJudge:
         key = lacking[0]
         gap = f"the port has no variable of shape {step.before[key].shape} for it"
         port_location = call.location if call else None
-        spare = next((v for v in (call.variables if call else ()) if v not in matcher.links), None)
+        links, trained = matcher.links, call.variables if call else []
+        spare = next((v for v in trained if v not in links or not links[v].is_natural), None)
         if spare:
             gap += f", and a spare one of shape {spare.shape}"
             port_location = spare.description["location"]
         label, location = matcher.legacy_label(key), self._timeline.variables[key]["location"]
         self._findings.add(
             Divergence(step.index, "variables", label, location, port_location, gap),
-            lambda: causes.missing(spare is not None, key in step.trained),
+            lambda: causes.missing(spare, key in step.trained),
         )

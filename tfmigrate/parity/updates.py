@@ -9,7 +9,7 @@ import numpy as np
 
 from tfmigrate.parity import tolerances
 from tfmigrate.parity.diagnosis import variables
-from tfmigrate.parity.diagnosis.evidence import StateEvidence, UpdateEvidence
+from tfmigrate.parity.diagnosis.evidence import DENSE_GLOBAL_NORM, StateEvidence, UpdateEvidence
 from tfmigrate.parity.diagnosis.state import diagnose_state
 from tfmigrate.parity.diagnosis.update import diagnose_update
 from tfmigrate.parity.findings import Findings
@@ -29,9 +29,15 @@ class UpdateJudge:
         self.evidence: dict[WatchedVariable, UpdateEvidence] = defaultdict(UpdateEvidence)
 
     def note_gradients(self, compared: list[Compared]) -> None:
-        total = math.hypot(*(one.size for one in compared))
+        summed = math.hypot(*(one.size for one in compared))
+        sliced = math.hypot(*(one.size_of_slices for one in compared))
         for one in compared:
-            self.evidence[one.variable].add_gradient(one.expected, one.own[1:], one.size, total)
+            norms = {
+                "clip_by_norm": one.size,
+                "clip_by_global_norm": sliced,
+                DENSE_GLOBAL_NORM: summed,
+            }
+            self.evidence[one.variable].add_gradient(one.expected, one.own[1:], norms)
 
     def judge(self, step: OpenStep, actuals: dict[WatchedVariable, np.ndarray]) -> None:
         after = self._timeline.next_values()
@@ -82,7 +88,8 @@ class UpdateJudge:
             step.write_location(key) or legacy["location"],
             variable.update_location or variable.description["location"],
             gap=f"a change of up to {np.abs(new - old).max():.3g} is off by up to "
-            f"{np.abs(got - new).max():.3g}, {share:,.3g} times what round-off allows",
+            f"{np.abs(got - new).max():.3g}"
+            + (f", {share:,.0f} times what round-off allows" if 2 < share < 1e7 else ""),
         )
         if stage == "update":
             evidence = self.evidence[variable]

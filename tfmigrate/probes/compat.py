@@ -10,6 +10,8 @@ from typing import Any, Callable
 from tfmigrate.probes import frames, private
 from tfmigrate.probes.patching import after_import, wrap
 
+# TensorFlow 1.15 raises fused batch norm's epsilon to this; today's compat.v1 does not.
+FUSED_EPSILON_FLOOR = 1.001e-5
 SAME_IN_BOTH = ("python", "core", "compat", "keras")
 REMOVED = ("contrib", "estimator", "tensorflow.examples")
 REMOVED_ADVICE = (
@@ -38,6 +40,11 @@ def advice_for(error: BaseException) -> str:
 def _disable_v2_behavior(tf: Any) -> None:
     if not private.is_tensorflow_1():
         tf.compat.v1.disable_v2_behavior()
+        wrap(private.module("ops.gen_nn_ops"), "fused_batch_norm_v3", _with_epsilon_floor)
+
+
+def _with_epsilon_floor(original: Callable[..., Any], *args: Any, epsilon: float, **kw: Any) -> Any:
+    return original(*args, epsilon=max(epsilon, FUSED_EPSILON_FLOOR), **kw)
 
 
 def _import_v1(

@@ -25,6 +25,7 @@ OPTIMIZER_SETTINGS = {
     "rho": ("_decay", "_rho", "rho"),
     "nesterov": ("_use_nesterov", "nesterov"),
     "centered": ("_centered", "centered"),
+    "amsgrad": ("amsgrad",),
     "accumulator": ("_initial_accumulator_value", "initial_accumulator_value"),
     "weight_decay": ("_weight_decay", "weight_decay"),
     "clipnorm": ("clipnorm",),

@@ -2,6 +2,7 @@
 
 import importlib
 import itertools
+import math
 from typing import Any, Dict, List, NoReturn
 
 from tfmigrate.errors import CannotRun
@@ -26,12 +27,13 @@ def main(request: Dict[str, Any]) -> None:
 
     def stop(run: LockStep) -> NoReturn:
         behaviour = run.findings.first("init")
+        reach = behaviour.rank if behaviour else (-1 if run.search.retry else math.inf, 0)
         parent.finish(
             {
                 "verdict": conclude(run).to_dict(),
                 "pins": to_pins(run.matcher.links),
                 "retry": run.search.retry,
-                "first_difference": behaviour and behaviour.rank,
+                "reach": [*reach, not run.findings.has("init")],
                 "observed": {name: observer.result() for name, observer in observers.items()},
             }
         )

@@ -14,6 +14,11 @@ def is_numeric(value: Any) -> bool:
     return np.asarray(value).dtype.kind in "biuf"
 
 
+def filling_of(value: np.ndarray) -> Optional[float]:
+    """The one number that an array holds throughout, if it does."""
+    return float(value.flat[0]) if value.size > 1 and value.min() == value.max() else None
+
+
 def is_round(value: np.ndarray) -> bool:
     """Typed in, by the look of it: a draw has more than four digits."""
     return all(np.float32(f"{number:.4g}") == np.float32(number) for number in value.flat)

@@ -5,6 +5,7 @@ from typing import Any, Callable, Dict, List, NamedTuple, Optional
 
 import numpy as np
 
+from tfmigrate.recording.fingerprint import filling_of
 from tfmigrate.recording.journal import StepClock
 
 # One array, or for an embedding the rows' values and their indices.
@@ -25,6 +26,7 @@ class WatchedVariable:
         self.read, self.write = read, write
         self.initial = read()
         self.shape = self.initial.shape
+        self.filling = filling_of(self.initial)
         self.update_location: Optional[str] = None
         self.optimizer: Optional[Callable[[], Dict[str, Any]]] = None
         """Describes the optimizer that updates it."""

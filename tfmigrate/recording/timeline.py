@@ -4,6 +4,7 @@ from typing import Dict, Iterator, List, Optional, Set
 
 import numpy as np
 
+from tfmigrate.recording.fingerprint import filling_of
 from tfmigrate.recording.format import Event
 
 
@@ -61,7 +62,10 @@ class Timeline:
                 return event
             if kind == "variable":
                 self.values[event["id"]] = event.pop("value")
-                self.variables[event["id"]] = event
+                self.variables[event["id"]] = {
+                    **event,
+                    "filling": filling_of(self.values[event["id"]]),
+                }
             elif kind == "plan":
                 self.plans[event["id"]] = event
             elif kind == "run":

@@ -101,23 +101,23 @@ def _explain(
         cause = "The batch holds the same values in another order"
         cause += ", while the rest of it does not move with them." if is_alone else "."
         return Diagnosis(
-            "data-order", cause, "Shuffle, reshape and transpose as the original does."
+            "batch-order", cause, "Shuffle, reshape and transpose as the original does."
         )
     scale = _scale_between(legacy, port)
     if scale or is_alone or _is_far_apart(legacy, port):
         how = f": the port's is {scale[0]:.5g} * x + {scale[1]:.5g}." if scale else "."
         cause = f"This input is preprocessed differently{how}"
-        return Diagnosis("data-preprocessing", cause, "Scale and encode it as the original does.")
+        return Diagnosis("data-values", cause, "Scale and encode it as the original does.")
     legacy_is_random = evidence.plan["random_input"] or evidence.legacy_shuffles
     if evidence.plan["random_input"] or (legacy_is_random and evidence.port_input_is_random):
         return Diagnosis(
-            "data-order",
+            "batch-order",
             "the batches differ, because the input pipeline's randomness cannot be replayed.",
             "Turn its shuffling and augmentation off on both sides, or shuffle with NumPy.",
             is_undecidable=True,
         )
     return Diagnosis(
-        "data-order",
+        "batch-order",
         "The port trains on other rows in this step.",
         "Take batches in the same order: fit() shuffles unless shuffle=False, both sides must make "
         "the same calls to NumPy's generator, and sets iterate differently from Python to Python.",
@@ -130,7 +130,7 @@ def _other_size(legacy: int, port: int, evidence: LossEvidence) -> Diagnosis:
         return Diagnosis("batch-size", cause, f"Use batch_size={legacy}; fit() defaults to 32.")
     side = "port" if port < legacy else "legacy program"
     return Diagnosis(
-        "partial-batch",
+        "batch-size",
         f"Only the {side} trains on a last, smaller batch of {min(port, legacy)}.",
         "A loop over n // batch_size drops it, and fit() keeps it: do the same on both sides.",
     )

@@ -15,6 +15,7 @@ from tfmigrate.recording.format import Event
 
 Node = dict[str, Any]
 
+DENSE_GLOBAL_NORM = "clip_by_global_norm of dense gradients"
 FOLLOWED_ELEMENTS = 96
 # An optimizer can be simulated only from its first step, so this many steps are kept whole.
 FOLLOWED_STEPS = 300
@@ -23,6 +24,7 @@ STEPS_AFTER_DIFFERENCE = 8
 
 @dataclass
 class LossEvidence:
+    step: int
     plan: Event
     batch: list[dict[str, Any]]
     inputs_seen: set[int] | None
@@ -53,11 +55,10 @@ class LossEvidence:
 
 @dataclass
 class GradientEvidence:
-    plan: Event
-    port_op_types: list[str]
+    first_pass: LossEvidence | None
+    """Both forward passes at the first step."""
     samples: dict[str, tuple[np.ndarray, np.ndarray, np.ndarray]] = field(default_factory=dict)
     """By variable: the legacy gradient, the port's, and the weights."""
-    differing: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -80,8 +81,8 @@ class Change:
     gradient: np.ndarray | None = None
     repeats: np.ndarray | None = None
     """How often the port's sparse gradient holds each element's row."""
-    norm: float = 0.0
-    global_norm: float = 0.0
+    norms: dict[str, float] = field(default_factory=dict)
+    """By the kind of clipping that goes by each."""
 
 
 class UpdateEvidence:
@@ -93,12 +94,12 @@ class UpdateEvidence:
         self.optimizer: dict[str, Any] | None = None
         self.is_sparse = False
         self._elements: np.ndarray | None = None
-        self._gradient: tuple[np.ndarray, list[np.ndarray], float, float] | None = None
+        self._gradient: tuple[np.ndarray, list[np.ndarray], dict[str, float]] | None = None
 
     def add_gradient(
-        self, gradient: np.ndarray, rows: list[np.ndarray], norm: float, global_norm: float
+        self, gradient: np.ndarray, rows: list[np.ndarray], norms: dict[str, float]
     ) -> None:
-        self._gradient = gradient, rows, norm, global_norm
+        self._gradient = gradient, rows, norms
 
     def add_change(
         self,
@@ -120,7 +121,7 @@ class UpdateEvidence:
         old, new, got = (a.take(self._elements).astype(float) for a in (before, expected, actual))
         change = Change(old, new - old, got - old, self._note_optimizer(step, piece.keys[0]))
         if gradient:
-            dense, rows, change.norm, change.global_norm = gradient
+            dense, rows, change.norms = gradient
             change.gradient = dense.take(self._elements).astype(float)
             if rows:
                 counts = np.bincount(rows[0], minlength=len(dense))

@@ -8,7 +8,10 @@ from dataclasses import dataclass
 from tfmigrate.parity.diagnosis.evidence import Node
 from tfmigrate.parity.fingerprints import same_values, size_of
 
+COMPARISONS = ("GreaterEqual", "Less", "Greater", "LessEqual", "Equal")
 LEAVES = ("Input", "Const", "_EagerConst", "Variable")
+# What these return can agree although their inputs do not.
+COARSE = ("Shape", "Size", "ZerosLike", "OnesLike", "ArgMax", "Sign", *COMPARISONS)
 # These compute nothing of their own.
 PLUMBING = (
     "Identity",
@@ -68,13 +71,17 @@ def agreeing_nodes(nodes: list[Node], others: list[Node]) -> set[int]:
         value = node["value"]
         if index in agreeing or (
             _is_telling(node)
+            and not _is_mask(node)
             and any(same_values(value, other) for other in by_size[size_of(value)])
         ):
             agreeing.add(index)
-            # A shape says nothing of the values that it is the shape of.
-            if node["type"] not in ("Shape", "Size", "ZerosLike", "OnesLike"):
+            if node["type"] not in COARSE:
                 agreeing.update(node["inputs"])
     return agreeing
+
+
+def _is_mask(node: Node) -> bool:
+    return node["type"] == "Cast" and (node["value"]["min"], node["value"]["max"]) == (0, 1)
 
 
 def _is_telling(node: Node) -> bool:

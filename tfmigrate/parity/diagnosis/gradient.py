@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from tfmigrate.parity.diagnosis.data import diagnose_data
 from tfmigrate.parity.diagnosis.evidence import GradientEvidence
 from tfmigrate.parity.diagnosis.fitting import clean_multiple
 from tfmigrate.parity.findings import Diagnosis
@@ -11,7 +12,14 @@ from tfmigrate.parity.findings import Diagnosis
 
 def diagnose_gradient(evidence: GradientEvidence, label: str) -> Diagnosis | None:
     expected, actual, weights = (array.astype(np.float64) for array in evidence.samples[label])
-    legacy, port = evidence.plan["forward"], evidence.port_op_types
+    first = evidence.first_pass
+    if first is None:
+        return None
+    # Weights of zero give the same loss for any input, which leaves the gradient to show it.
+    data = None if weights.any() else diagnose_data(first)
+    if data:
+        return data
+    legacy, port = first.plan["forward"], [node["type"] for node in first.port_forward]
     legacy_types = [node["type"] for node in legacy]
     stops = [node for node in legacy if node["type"] == "StopGradient"]
     label_stop = next(

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
 from tfmigrate.parity.diagnosis.evidence import LossEvidence, Node
-from tfmigrate.parity.diagnosis.forward import Side
+from tfmigrate.parity.diagnosis.forward import COMPARISONS, Side
 from tfmigrate.parity.findings import Diagnosis
 
 ACTIVATIONS = (
@@ -23,8 +24,8 @@ ACTIVATIONS = (
 LOGIT_LOSSES = ("SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits")
 WINDOWS = ("Conv2D", "Conv3D", "MaxPool", "AvgPool", "Conv2DBackpropInput", "DepthwiseConv2dNative")
 NORMALIZATION_SCOPES = ("batch_norm", "batchnorm", "moments", "BatchNorm", "LayerNorm")
-COMPARISONS = ("GreaterEqual", "Less", "Greater", "LessEqual")
 ELEMENTWISE = ("Sub", "SquaredDifference", "Mul", "AddV2", "Add")
+MOMENT_OPS = ("SquaredDifference", "FusedBatchNormV3", "Mean")
 REDUCTIONS = ("Mean", "Sum")
 
 Hypothesis = Callable[[Side, Side, LossEvidence], "Diagnosis | None"]
@@ -60,32 +61,54 @@ def _dropout_rate(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis
 
 
 def _normalization(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | None:
-    names = [node.get("name", "") for node in legacy.parted[:2]]
-    if not any(scope in name for name in names for scope in NORMALIZATION_SCOPES):
+    mine, theirs = legacy.parted[0], port.parted[0]
+    if not any(scope in mine.get("name", "") for scope in NORMALIZATION_SCOPES):
         return None
-    is_fused = any(node["type"].startswith("FusedBatchNorm") for node in port.nodes)
-    takes_moments = any(
-        n["type"] in ("SquaredDifference", "Square") and _feeds_mean(n, port)
-        for n in port.nodes[: _position(port)]
-    )
-    if takes_moments or is_fused:
-        cause = "The normalization differs, from the same input and statistics."
-        fix = "State epsilon and the axes. Fused batch norm raises epsilon to 1.001e-5."
-        return _at(Diagnosis("normalization", cause, fix), legacy.parted[0], port.parted[0])
-    cause = "The port normalizes with the moving statistics, not with the batch's."
-    fix = "Call the model with training=True, and leave batch norm layers trainable."
-    return _at(Diagnosis("training-flag", cause, fix), legacy.parted[0], port.parted[0])
+    own, other = _epsilon(legacy), _epsilon(port)
+    takes_moments = any(n["type"] in MOMENT_OPS for n in port.nodes[: _position(port, "Rsqrt")])
+    if not takes_moments:
+        cause = "The port normalizes with the moving statistics, not with the batch's."
+        fix = "Call the model with training=True, and leave batch norm layers trainable."
+        return _at(Diagnosis("training-mode", cause, fix), mine, theirs)
+    if own and other and not math.isclose(own, other, rel_tol=1e-4):
+        cause = f"The port normalizes with epsilon {other:.4g}, and TF1 with {own:.4g}."
+        return _at(Diagnosis("norm-epsilon", cause, f"Pass epsilon={own:.4g}."), mine, theirs)
+    if mine["type"] == theirs["type"] == "Mean":
+        cause = "The two sides take the mean of the same values over different axes."
+        return _at(Diagnosis("layer-option", cause, "Normalize over the same axes."), mine, theirs)
+    return None
 
 
-def _position(side: Side) -> int:
-    """Just past the first few parted ops."""
-    last = side.parted[:6][-1]
-    return next(index for index, node in enumerate(side.nodes) if node is last) + 1
+def _epsilon(side: Side) -> float | None:
+    """Of the first normalization that has parted."""
+    for node in side.parted:
+        if node["type"].startswith("FusedBatchNorm"):
+            return float(node["settings"]["epsilon"])
+        if node["type"] in ("Rsqrt", "Sqrt"):
+            return next((s for total in side.inputs_of(node) for s in side.scalars_of(total)), None)
+    return None
 
 
-def _feeds_mean(node: Node, side: Side) -> bool:
-    users = (n for n in side.nodes if any(source is node for source in side.inputs_of(n)))
-    return any(user["type"] == "Mean" and user["value"]["shape"] for user in users)
+def _position(side: Side, op_type: str) -> int | None:
+    found = side.find(op_type)
+    return next((index for index, node in enumerate(side.nodes) if node is found), None)
+
+
+def _reordering(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | None:
+    theirs = port.parted[0]
+    if theirs["type"] not in ("Transpose", "ReverseV2"):
+        return None
+    cause = f"The port reorders values with {theirs['type']} where the legacy program does not."
+    fix = "Keep the original's order of axes and of time steps."
+    return _at(Diagnosis("layer-option", cause, fix), legacy.parted[0], theirs)
+
+
+def _division(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | None:
+    mine, theirs = legacy.find("FloorDiv", first=1), port.find("RealDiv", first=1)
+    if not (mine and theirs):
+        return None
+    cause = "tf.div rounds integers down, and the port divides exactly."
+    return _at(Diagnosis("op-meaning", cause, "Use //."), mine, theirs)
 
 
 def _logits(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | None:
@@ -115,12 +138,15 @@ def _window(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | Non
         f"The port applies {_with_settings(theirs)}; the legacy program, {_with_settings(mine)}."
     )
     fix = "State the window, strides and padding: Keras's defaults are not TF1's."
-    return _at(Diagnosis("layer-setting", cause, fix), mine, theirs)
+    return _at(Diagnosis("layer-option", cause, fix), mine, theirs)
 
 
 def _activation(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | None:
     mine, theirs = legacy.find(*ACTIVATIONS, first=1), port.find(*ACTIVATIONS, first=1)
     if not (mine or theirs):
+        return None
+    other = (port if mine else legacy).parted[0]
+    if other["type"] not in (*ACTIVATIONS, *ELEMENTWISE, "Maximum", "MatMul", "Conv2D"):
         return None
     cause = (
         f"To the same values the port applies {_with_settings(theirs or port.parted[0])}, and the "
@@ -137,7 +163,7 @@ def _resize(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | Non
         return None
     cause = "TF2 resizes with half-pixel centres, and TF1 does not."
     fix = f"Call tf.raw_ops.{legacy.parted[0]['type']} with half_pixel_centers=False."
-    return _at(Diagnosis("image-resize", cause, fix), legacy.parted[0], port.parted[0])
+    return _at(Diagnosis("op-meaning", cause, fix), legacy.parted[0], port.parted[0])
 
 
 def _where(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | None:
@@ -145,7 +171,7 @@ def _where(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | None
     if not (mine and theirs) or len(legacy.inputs_of(mine)[0]["value"]["shape"]) != 1:
         return None
     cause = "With a vector condition, TF1's tf.where picks rows and TF2's picks columns."
-    return _at(Diagnosis("where-broadcast", cause, "Pass condition[:, None]."), mine, theirs)
+    return _at(Diagnosis("op-meaning", cause, "Pass condition[:, None]."), mine, theirs)
 
 
 def _broadcast(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | None:
@@ -156,7 +182,7 @@ def _broadcast(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | 
             rows = shapes[0][0]
             cause = f"The {name} broadcasts shapes ({rows}, 1) and ({rows},) to ({rows}, {rows})."
             fix = "Give predictions and labels the same shape, on both sides."
-            return _at(Diagnosis("broadcast", cause, fix), legacy.parted[0], port.parted[0])
+            return _at(Diagnosis("broadcasting", cause, fix), legacy.parted[0], port.parted[0])
     return None
 
 
@@ -164,9 +190,15 @@ def _recurrent(legacy: Side, port: Side, evidence: LossEvidence) -> Diagnosis | 
     has_cell = any(evidence.variables[key]["cell"] for key in evidence.plan["variables"])
     if not (has_cell and "rnn" in legacy.parted[0].get("name", "")):
         return None
+    if any("sequence_length" in node.get("name", "") for node in legacy.nodes) and not any(
+        node["type"] in COMPARISONS or node["type"] == "NotEqual" for node in port.nodes
+    ):
+        cause = "The legacy program stops each sequence at its length, and the port has no mask."
+        fix = "Pass mask=tf.sequence_mask(lengths), and zero_output_for_mask=True."
+        return _at(Diagnosis("sequence-mask", cause, fix), legacy.parted[0], port.parted[0])
     return _at(
         Diagnosis(
-            "rnn",
+            "rnn-cell",
             "The recurrent layer gives other outputs from the same inputs and weights.",
             "Compare the activations, the order of the state (c, h), GRU's reset_after=False, and "
             "sequence_length, which needs a mask and zero_output_for_mask=True.",
@@ -189,6 +221,8 @@ HYPOTHESES: tuple[Hypothesis, ...] = (
     _recurrent,
     _activation,
     _resize,
+    _reordering,
+    _division,
     _where,
     _broadcast,
 )

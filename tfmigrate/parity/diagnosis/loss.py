@@ -17,6 +17,8 @@ from tfmigrate.parity.findings import Diagnosis
 from tfmigrate.parity.verdict import CAUSE_UNKNOWN
 
 FIT = 2e-5
+# If one of these has parted, the difference begins inside the model.
+MODEL_OPS = ("MatMul", "BatchMatMulV2", "Einsum", "BiasAdd", "Conv2D", "Conv2DBackpropInput")
 
 
 def diagnose_loss(evidence: LossEvidence) -> Diagnosis | None:
@@ -59,23 +61,34 @@ def _draws(evidence: LossEvidence) -> Diagnosis | None:
     if missing and not extra and missing[0]["kind"] == "uniform" and _masks(evidence):
         cause = "The legacy program applies dropout here, and the port does not."
         fix = "Call the model with training=True, or add the missing dropout."
-        return Diagnosis("training-flag", cause, fix, **places)
+        return Diagnosis("training-mode", cause, fix, **places)
     if extra and not missing:
         cause = (
             f"Only the port makes a {extra[0]['kind']} draw of shape {tuple(extra[0]['shape'])}."
         )
-        return Diagnosis("random-draw", cause, "Remove that dropout or noise.", **places)
+        return Diagnosis("random-draws", cause, "Remove that dropout or noise.", **places)
     if missing and extra:
         cause = (
             f"The port makes a {extra[0]['kind']} draw of shape {tuple(extra[0]['shape'])}, and "
             f"the legacy program a {missing[0]['kind']} one of {tuple(missing[0]['shape'])}."
         )
         fix = "Draw from the same distribution, in the same shape and with the same arguments."
-        return Diagnosis("random-draw", cause, fix, **places)
+        return Diagnosis("random-draws", cause, fix, **places)
+    if missing and _has_constant(evidence, missing[0]["shape"]):
+        cause = (
+            "The legacy program draws here in every step, and the port's trace holds a constant."
+        )
+        fix = "NumPy runs only while tf.function traces: draw with tf.random."
+        return Diagnosis("random-draws", cause, fix, **places)
     if missing and not _masks(evidence):
         cause = f"the port has no TensorFlow draw to take the one at {missing[0]['location']}."
         return Diagnosis("", cause, "Draw it with tf.random in the port too.", is_undecidable=True)
     return None
+
+
+def _has_constant(evidence: LossEvidence, shape: list[int]) -> bool:
+    values = (node["value"] for node in evidence.port_forward if node["type"] == "Const")
+    return any(value and value["shape"] == shape for value in values)
 
 
 def _masks(evidence: LossEvidence) -> bool:
@@ -89,28 +102,26 @@ def _ratio(evidence: LossEvidence) -> Diagnosis | None:
         return None
     ratios = [port / legacy for legacy, port in evidence.losses]
     ratio = ratios[0]
-    if not all(math.isclose(other, ratio, rel_tol=FIT) for other in ratios) or not ratio:
-        return None
-    shapes = [node["value"]["shape"] for node in evidence.plan["forward"] if node["value"]]
-    counts = {
-        math.prod(sizes)
-        for shape in shapes
-        for n in (1, 2, 3)
-        for sizes in itertools.combinations(shape, n)
-    }
-    for count, side in itertools.product(sorted(counts - {1, 2}), ("port", "legacy program")):
-        if math.isclose(ratio, count if side == "port" else 1 / count, rel_tol=FIT):
-            cause = (
-                f"The {side}'s loss is {count} times the other's: it sums where the other averages."
-            )
-            fix = (
-                "Reduce over the same axes. Keras losses average over the last axis and the batch."
-            )
-            return Diagnosis("loss-reduction", cause, fix)
-    if len(ratios) > 1:
+    count, side = (ratio, "port") if ratio > 1 else (1 / (ratio or 1), "legacy program")
+    if (2.5 < count < 1000 and math.isclose(count, round(count), rel_tol=FIT / 10)) or _is_size(
+        count, evidence
+    ):
+        cause = f"The {side}'s loss is {round(count)} times the other's: a sum against a mean."
+        fix = "Reduce over the same axes. Keras losses average over the last axis and the batch."
+        return Diagnosis("loss-reduction", cause, fix)
+    if len(ratios) > 1 and np.ptp(ratios) < min(FIT * abs(ratio), 1e-3 * abs(ratio - 1)):
         cause = f"The port's loss is {ratio:.6g} times the legacy one in every step."
-        return Diagnosis("loss-scale", cause, "Keep the original's factors, signs and reductions.")
+        fix = "Keep the original's factors, signs and reductions."
+        return Diagnosis("loss-reduction", cause, fix)
     return None
+
+
+def _is_size(count: float, evidence: LossEvidence) -> bool:
+    shapes = [node["value"]["shape"] for node in evidence.plan["forward"] if node["value"]]
+    axes = (
+        sizes for shape in shapes for n in (1, 2, 3) for sizes in itertools.combinations(shape, n)
+    )
+    return count > 2.5 and any(math.isclose(count, math.prod(sizes), rel_tol=FIT) for sizes in axes)
 
 
 def _penalty(evidence: LossEvidence) -> Diagnosis | None:
@@ -179,4 +190,15 @@ def _parting(legacy: Side, port: Side) -> Diagnosis:
         cause = "Both sides have the same terms, and reduce them to the loss differently."
         fix = "Divide by the same count: tf.losses counts the weights that are not zero."
         return replace(found, name="loss-reduction", cause=cause, fix=fix)
+    if not any(node["type"] in MODEL_OPS for side in (legacy, port) for node in side.parted):
+        cause = (
+            "The model's outputs agree, and the losses are computed differently from them: with "
+            f"{_chain(port)} in the port and {_chain(legacy)} in the legacy program."
+        )
+        fix = "Use the same loss function, with the same settings."
+        return replace(found, name="loss-formula", cause=cause, fix=fix)
     return found
+
+
+def _chain(side: Side) -> str:
+    return ", ".join(list(dict.fromkeys(side.types()))[:3])

@@ -29,6 +29,7 @@ class Rule:
     rho: float = 0.9
     nesterov: bool = False
     centered: bool = False
+    amsgrad: bool = False
     accumulator: float = 0.0
     weight_decay: float = 0.0
     """The share of each weight that one step removes."""
@@ -36,6 +37,7 @@ class Rule:
     rate_in_slot: bool = False
     batch_rows_only: bool = False
     bias_correction: bool = True
+    keeps_slots: bool = True
     counter: tuple[int, int] = (1, 1)
     """Adam's count at the first step, and how much it grows each step."""
 
@@ -70,6 +72,8 @@ def simulate(rule: Rule, changes: list[Change]) -> np.ndarray:
             if rule.batch_rows_only:
                 absent = gradient == 0
                 slots[:, absent], step[absent] = earlier[:, absent], 0.0
+            if not rule.keeps_slots:
+                slots[:] = earlier
             steps.append(step)
     return np.array(steps)
 
@@ -81,8 +85,7 @@ def _clipped(rule: Rule, change: Change) -> np.ndarray:
     kind, limit = rule.clipping
     if kind == "clip_by_value":
         return np.clip(change.gradient, -limit, limit)
-    norm = change.global_norm if kind == "clip_by_global_norm" else change.norm
-    return change.gradient * limit / max(norm, limit)
+    return change.gradient * limit / max(change.norms[kind], limit)
 
 
 def _step(rule: Rule, index: int, gradient: np.ndarray, slots: np.ndarray) -> np.ndarray:
@@ -90,10 +93,11 @@ def _step(rule: Rule, index: int, gradient: np.ndarray, slots: np.ndarray) -> np
     if rule.rule == "adam":
         velocity += (1 - rule.beta1) * (gradient - velocity)
         squares += (1 - rule.beta2) * (gradient**2 - squares)
-        count = rule.counter[0] + rule.counter[1] * index
+        other[:] = np.maximum(other * rule.amsgrad, squares)
+        count = rule.counter[0] + rule.counter[1] * index * rule.keeps_slots
         if rule.bias_correction:
             rate *= np.sqrt(1 - rule.beta2**count) / (1 - rule.beta1**count)
-        return -rate * velocity / (np.sqrt(squares) + rule.epsilon)
+        return -rate * velocity / (np.sqrt(other) + rule.epsilon)
     if rule.rule == "adagrad":
         squares += gradient**2
         return -rate * gradient / np.sqrt(squares)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import numpy as np
 
 from tfmigrate.parity.diagnosis.evidence import StateEvidence
@@ -13,22 +15,24 @@ from tfmigrate.parity.tolerances import EPSILON
 def diagnose_state(evidence: StateEvidence) -> Diagnosis | None:
     before, expected, actual = evidence.before, evidence.expected, evidence.actual
     noise = 2 * EPSILON * float(np.linalg.norm(expected))
+    is_norm = re.search(r"mean|var|norm", evidence.label.replace("Variable", "")) is not None
+    updates = "norm-updates" if is_norm else "weight-average"
     if np.array_equal(before, expected):
         return Diagnosis(
-            "state-updated",
+            updates,
             "The port updates it, and the legacy program does not.",
             "If TF1 never ran its UPDATE_OPS, momentum=1.0 keeps that; or fix both sides.",
         )
     if np.abs(actual - before).max() <= noise:
         return Diagnosis(
-            "state-not-updated",
+            updates,
             "The legacy program updates it, and the port does not.",
             "Update it in every step. An average has to start from the initial weights.",
         )
     factor = clean_multiple(expected - before, actual - before, noise)
     if factor and expected.size > 1:
         return Diagnosis(
-            "state-decay",
+            "norm-momentum" if is_norm else "weight-average",
             f"The port moves it {factor:.4g} times as far: the momentum or decay differs.",
             "State the momentum. With num_updates, TF1's decay is min(decay, (1 + n) / (10 + n)).",
         )
@@ -46,7 +50,7 @@ def _bessel(evidence: StateEvidence, noise: float) -> Diagnosis | None:
     if not (is_fit and -0.51 < weights[0] < 0):
         return None
     return Diagnosis(
-        "batch-norm-variance",
+        "norm-variance",
         f"TF1's fused batch norm scales the batch variance by n / (n - 1), with n near "
         f"{-1 / weights[0]:.0f}, before it updates the moving variance. Keras does not.",
         "Apply that factor in the moving update.",

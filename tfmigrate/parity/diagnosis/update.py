@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from tfmigrate.parity.diagnosis import update_causes
-from tfmigrate.parity.diagnosis.evidence import UpdateEvidence
+from tfmigrate.parity.diagnosis.evidence import DENSE_GLOBAL_NORM, UpdateEvidence
 from tfmigrate.parity.diagnosis.fitting import best_value, clean_multiple
 from tfmigrate.parity.diagnosis.optimizers import CLIPPINGS, Rule, simulate
+from tfmigrate.parity.diagnosis.update_patterns import diagnose_pattern
 from tfmigrate.parity.findings import Diagnosis
 from tfmigrate.parity.tolerances import EPSILON
 from tfmigrate.recording.listener import WatchedVariable
@@ -20,6 +21,14 @@ from tfmigrate.recording.listener import WatchedVariable
 # A hypothesis must leave no more than this share of the gap unexplained.
 UNEXPLAINED = 0.05
 COUNTERS = ((1, 1), (1, 2), (2, 2))
+SWITCHES = (
+    "nesterov",
+    "centered",
+    "rate_in_slot",
+    "batch_rows_only",
+    "bias_correction",
+    "keeps_slots",
+)
 FITTED_SETTINGS = {
     "sgd": ("momentum",),
     "adam": ("epsilon", "beta1", "beta2"),
@@ -44,15 +53,8 @@ def diagnose_update(variable: WatchedVariable, evidence: UpdateEvidence) -> Diag
     is_clipped = bool(legacy and legacy["clipping"]) or any((port or {}).get(k) for k in CLIPPINGS)
     if factor and actual.size > 1 and not is_clipped and start == 0:
         return update_causes.rate_factor(factor, changes[0].rate)
-    found = _by_simulation(evidence, port, expected, actual, noise) or _by_repeats(evidence)
-    if found:
-        return found
-    factors = [
-        clean_multiple(e, a, noise) for e, a in zip(expected[start:], actual[start:], strict=True)
-    ]
-    if all(factors) and actual.shape[1] > 1:
-        return update_causes.varying_factor(factors[0] or 0.0, is_clipped)
-    return None
+    found = _by_simulation(evidence, port, expected, actual, noise)
+    return found or diagnose_pattern(evidence, is_clipped)
 
 
 def _by_simulation(
@@ -128,12 +130,14 @@ def _declared_rules(legacy: Rule, port: dict[str, Any] | None) -> Iterator[Rule]
 
 def _varied_rules(legacy: Rule, evidence: UpdateEvidence, misfit: Misfit) -> Iterator[Rule]:
     """The legacy rule with one thing changed, for ports that update by hand."""
-    for switch in ("nesterov", "centered", "rate_in_slot", "batch_rows_only", "bias_correction"):
+    for switch in SWITCHES:
         yield legacy.but(**{switch: not getattr(legacy, switch)})
     yield from (legacy.but(rates=rates) for rates in _mistimed(legacy.rates))
     yield from (legacy.but(counter=counter) for counter in (*COUNTERS, (2, 1)))
     yield from (legacy.but(**{name: 0.0}) for name in ("momentum", "accumulator", "weight_decay"))
     yield legacy.but(clipping=None)
+    if legacy.clipping:
+        yield legacy.but(clipping=(DENSE_GLOBAL_NORM, legacy.clipping[1]))
     yield from (_with_fitted_clipping(legacy, kind, misfit) for kind in CLIPPINGS.values())
     yield from (legacy.but(rule=name) for name in FITTED_SETTINGS)
     for name in (*FITTED_SETTINGS[legacy.rule], "weight_decay"):
@@ -172,13 +176,3 @@ def _weightiest_setting(legacy: Rule, port: Rule, evidence: UpdateEvidence) -> s
         return float(np.nan_to_num(np.linalg.norm(simulate(changed, changes) - base)))
 
     return max((field.name for field in fields(Rule)), key=effect)
-
-
-def _by_repeats(evidence: UpdateEvidence) -> Diagnosis | None:
-    change = evidence.changes[evidence.first_difference or 0]
-    if change.repeats is None:
-        return None
-    error = np.abs(change.actual - change.expected)
-    differs = error > 1e-3 * np.abs(change.expected) + 4 * EPSILON * np.abs(change.weights)
-    only_repeated = differs.any() and (change.repeats[differs] > 1).all()
-    return update_causes.repeated_rows() if only_repeated else None

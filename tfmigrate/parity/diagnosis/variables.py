@@ -7,8 +7,15 @@ from tfmigrate.parity.initial import InitialGap
 from tfmigrate.recording.listener import WatchedVariable
 
 
-def missing(has_spare: bool, is_trained: bool) -> Diagnosis:
-    if has_spare:
+def missing(spare: WatchedVariable | None, is_trained: bool) -> Diagnosis:
+    cell = spare and spare.description["cell"]
+    if spare and cell and cell["kind"] == "gru" and spare.shape[:-1] == (2,):
+        return Diagnosis(
+            "rnn-cell",
+            "Keras's GRU resets after the matmul, with a second bias; TF1 resets before it.",
+            "Pass reset_after=False.",
+        )
+    if spare:
         return Diagnosis(
             "variable-shape",
             "The two sides give this variable different shapes.",
@@ -29,7 +36,7 @@ def missing(has_spare: bool, is_trained: bool) -> Diagnosis:
 
 def extra() -> Diagnosis:
     return Diagnosis(
-        "variable-extra",
+        "variable-missing",
         "The port trains a variable that the legacy program does not have.",
         "Remove it. Look for use_bias, center or scale, or a layer that TF1 shared through reuse.",
     )
@@ -57,7 +64,7 @@ def not_trained(variable: WatchedVariable) -> Diagnosis:
 
 def trains_in_port_only() -> Diagnosis:
     return Diagnosis(
-        "variable-not-frozen",
+        "variable-not-trained",
         "The port trains this variable, and the legacy program does not in this step.",
         "Pass the optimizer only the variables of TF1's var_list, or set trainable=False.",
     )
@@ -65,14 +72,24 @@ def trains_in_port_only() -> Diagnosis:
 
 def lower_precision(dtype: object) -> Diagnosis:
     return Diagnosis(
-        "dtype",
+        "precision",
         "The port computes with less precision. Keras layers default to float32.",
         f'Pass dtype="{dtype}" to each layer, and write the loss with plain ops.',
     )
 
 
-def initial_value(gap: InitialGap, is_cell: bool) -> Diagnosis:
-    if is_cell and gap.is_random:
+def initial_value(gap: InitialGap, gates: str | None, label: str) -> Diagnosis:
+    if gates and not gap.is_random:
+        return Diagnosis(
+            "rnn-cell",
+            "The gates' biases start differently: TF1 adds forget_bias to an LSTM's forget gate, "
+            "and starts a GRU's two gates at one.",
+            "Keep unit_forget_bias=True for an LSTM; give a GRU a bias_initializer.",
+        )
+    if "MovingAverage" in label:
+        cause = "TF1's average starts at the initial weights, and the port's does not."
+        return Diagnosis("weight-average", cause, "Create it as a copy of the weights.")
+    if gates:
         return Diagnosis(
             "initializer",
             "TF1 draws a cell's input and recurrent weights as one Glorot matrix; Keras draws two, "
@@ -90,7 +107,7 @@ def initial_value(gap: InitialGap, is_cell: bool) -> Diagnosis:
 
 def reused_initializer() -> Diagnosis:
     return Diagnosis(
-        "initializer-reused",
+        "initializer",
         "One Keras initializer object gives the same values each time it is called.",
         "Create an initializer for each layer.",
     )
@@ -98,7 +115,7 @@ def reused_initializer() -> Diagnosis:
 
 def stuck_draw() -> Diagnosis:
     return Diagnosis(
-        "random-stream",
+        "random-draws",
         "The port's random op starts from the same seed in every step.",
         "Draw from one tf.random.Generator or Keras layer that is made outside the step.",
     )
@@ -114,7 +131,7 @@ def step_count() -> Diagnosis:
 
 def later_schedule() -> Diagnosis:
     return Diagnosis(
-        "learning-rate-schedule",
+        "rate-schedule",
         "The two learning rate schedules part after the compared steps.",
         "Give the schedule the same boundaries, decay steps, decay rate and staircase setting.",
     )

@@ -1,9 +1,13 @@
 """The ops that run under a tape, kept in case its loss has to be explained."""
 
+import re
 from typing import Any, Dict, List, NamedTuple, Optional, Set
 
 from tfmigrate.probes import describing, forward, frames
 from tfmigrate.recording.listener import WatchedVariable
+
+# The probe replaces what these return, so the loss does not depend on them.
+OWN_DRAW = re.compile(r"Random|Stateless(Random|Truncated)|TruncatedNormal|Rng")
 
 
 class Node(NamedTuple):
@@ -26,7 +30,11 @@ class ForwardTrace:
 
     def add(self, op_type: str, inputs: Any, attributes: Any, outputs: Any, graph: Any) -> None:
         self.op_types.add(op_type)
-        if graph is not self._graph or len(self.nodes) >= forward.MAX_NODES:
+        if (
+            graph is not self._graph
+            or len(self.nodes) >= forward.MAX_NODES
+            or OWN_DRAW.match(op_type)
+        ):
             return
         location = frames.location() if self._with_locations else None
         if op_type == "ReadVariableOp":
