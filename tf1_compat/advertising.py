@@ -27,7 +27,7 @@ def train(
     x_test: np.ndarray,
     steps: int = 2500,
     learning_rate: float = 0.001,
-    seed: int = 42,
+    seed: int = 2,
 ) -> Dict[str, Any]:
     """With 140 rows an epoch is five steps, the last on 12 rows; 2,500 steps are 500 epochs."""
     with tf.Graph().as_default():

@@ -13,7 +13,7 @@ from tf2_native.seeds import TF1GlorotUniform
 
 BATCH_SIZE = 32
 PADDING = -1
-XLA_PAYS_FROM = 5000
+XLA_PAYS_FROM = 7000
 
 
 def dense(units: int, name: str, seed: int, op_seed: int, **options: Any) -> keras.layers.Layer:
@@ -41,7 +41,7 @@ def train(
     x_test: np.ndarray,
     steps: int = 2500,
     learning_rate: float = 0.001,
-    seed: int = 42,
+    seed: int = 2,
 ) -> dict[str, Any]:
     """With 140 rows an epoch is five steps, the last on 12 rows; 2,500 steps are 500 epochs."""
     inputs, targets = tf.constant(x, tf.float32), tf.constant(y, tf.float32)
@@ -94,7 +94,7 @@ def fit(
     x_test: np.ndarray,
     steps: int = 2500,
     learning_rate: float = 0.001,
-    seed: int = 42,
+    seed: int = 2,
 ) -> dict[str, Any]:
     """The same training through `compile` and `fit`.
 

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from tf2_native.loop import compile_loop
 
-XLA_PAYS_FROM = 10_000
+XLA_PAYS_FROM = 15_000
 
 
 def half_mse(inputs: tf.Tensor, targets: tf.Tensor, weights: tf.Tensor) -> tf.Tensor:

@@ -14,7 +14,7 @@ from tf2_native.seeds import TF1GlorotUniform
 BATCH_SIZE = 32
 VOCABULARY, EMBEDDING_SIZE, UNITS = 64, 8, 16
 # TF1 adds this to the forget gate at run time; Keras keeps it in the bias.
-FORGET_BIAS = np.repeat(np.float32([0, 1, 0, 0]), UNITS)
+FORGET_BIAS = np.repeat(np.array([0, 1, 0, 0], np.float32), UNITS)
 
 
 def swap_middle_gates(weights: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ COLUMNS = ("TV", "Radio", "Newspaper", "Sales")
 DELIMITERS = ",;\t|"
 MAX_BYTES = 2_000_000
 MAX_TITLE_ROWS = 100
+SUMMARY_LABELS = {"total", "totals", "grand total", "sum", "mean", "average"}
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 LIKE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 LARGEST = float(np.finfo(np.float32).max)
@@ -90,7 +91,9 @@ def _cells(header: list[str], rows: Rows) -> Iterator[Cell]:
     for number, row in rows:
         if not any(row):
             continue
-        if any(row[width:]):
+        if SUMMARY_LABELS.intersection(cell.casefold() for cell in row):
+            raise ValueError(f"row {number} sums up the others and is not a market; remove it")
+        if len(row) > len(header) and any(row[width:]):
             raise ValueError(
                 f"row {number} has more cells than the header has names; "
                 "is a column unnamed, or a decimal comma not in quotes?"
