@@ -3,6 +3,34 @@
 import ast
 from collections.abc import Iterator
 
+# Other spellings of TF1's namespaces. They are applied in turn.
+SPELLINGS = {
+    "tf.python.framework.ops": "tf",
+    "tf.python.framework.dtypes": "tf",
+    "tf.python.ops.rnn_cell_impl": "tf.nn.rnn_cell",
+    "tf.python.ops.rnn_cell": "tf.nn.rnn_cell",
+    "tf.python.ops.rnn": "tf.nn",
+    "tf.python.ops.control_flow_ops": "tf",
+    "tf.python.ops.variable_scope": "tf",
+    "tf.python.ops.array_ops": "tf",
+    "tf.python.ops.math_ops": "tf",
+    "tf.python.platform.flags": "tf.flags",
+    "tf.python.platform.gfile": "tf.gfile",
+    "tf.compat.v1": "tf",
+    "tf.app.flags": "tf.flags",
+}
+
+
+def canonical(dotted: str) -> str | None:
+    """The one spelling, from `tf`, of a name in TensorFlow; None for any other name."""
+    if dotted.partition(".")[0] not in ("tensorflow", "tf"):
+        return None
+    name = "tf" + dotted.removeprefix("tensorflow").removeprefix("tf")
+    for prefix, short in SPELLINGS.items():
+        if name == prefix or name.startswith(f"{prefix}."):
+            name = short + name.removeprefix(prefix)
+    return name
+
 
 class Imports:
     def __init__(self, trees: list[ast.Module]) -> None:

@@ -1,0 +1,1 @@
+"""Follow a program without running it, to learn which statement builds which tensor."""

@@ -1,0 +1,106 @@
+"""Everything that the writer needs to know."""
+
+import ast
+from collections import defaultdict
+
+from tfmigrate.convert import syntax
+from tfmigrate.convert.analysis.facts import Facts, Run
+from tfmigrate.convert.analysis.values import nodes_in, upstream
+from tfmigrate.convert.obstacles import Refused
+from tfmigrate.convert.planning import groups
+from tfmigrate.convert.planning.entries import Entry, find_home, merge, source_key
+from tfmigrate.convert.planning.holders import Holders
+from tfmigrate.convert.planning.outer import Outer
+from tfmigrate.convert.planning.slices import Slice, add_unit, slice_of
+from tfmigrate.convert.planning.sources import Feed, Sources, sources_in
+from tfmigrate.convert.planning.stages import Stages
+from tfmigrate.convert.planning.units import Unit, Units
+
+
+class Plan:
+    def __init__(self, stages: Stages) -> None:
+        self.stages = stages
+        self.facts: Facts = stages.facts
+        self.is_incomplete = any("refused" in node.traits for node in self.facts.nodes)
+        self.outer = Outer(stages)
+        self.units = Units(stages, self.outer)
+        self.sources = Sources(self.units)
+        self.holders = Holders(stages)
+        self.ever_run = set(upstream(n for run in self.facts.runs for n in nodes_in(run.fetches)))
+        self.run_sites: set[ast.AST] = {run.site for run in self.facts.runs}
+        self.slices: dict[ast.AST, list[Slice]] = defaultdict(list)
+        for run in self.facts.runs:
+            self._attempt(self._slice, run)
+        self.entry_of: dict[Slice, Entry] = {}
+        self.entries: list[Entry] = []
+        """Those that are written: of twins, the first."""
+        self._form_entries()
+        groups.adopt_remarks(self.entries, self.sources)
+        groups.nest(self.entries, stages.dynamic)
+        self.dropped = {unit.statement for unit in self.units.all}
+        self.groups = groups.form_groups(self.entries, self._unused(), stages.fed)
+        self.dropped -= set(self.groups)
+        """Statements that only listed variables for statements that no longer need the list."""
+        self.methods = self._method_scopes()
+        """Methods whose tensors outlive the call: their functions become methods too."""
+
+    def _attempt(self, step, *arguments) -> None:  # type: ignore[no-untyped-def]
+        try:
+            step(*arguments)
+        except Refused as refusal:
+            self.facts.obstacles[refusal.obstacle] = None
+
+    def _slice(self, run: Run) -> None:
+        if not any("refused" in node.traits for node in upstream(nodes_in(run.fetches))):
+            self.slices[run.site].append(slice_of(run, self.sources))
+
+    def _form_entries(self) -> None:
+        slices = [each for found in self.slices.values() for each in found if _computes(each)]
+        written: dict[object, Entry] = {}
+
+        def place(work: Slice, served: list[Slice]) -> None:
+            entry = Entry(work, served, find_home(self.stages, work, served))
+            first = written.setdefault(source_key(entry), entry)
+            entry.twin = None if first is entry else first
+            self.entry_of |= dict.fromkeys(served, entry)
+
+        for work, served in merge(slices):
+            self._attempt(place, work, served)
+        self.entries = list(written.values())
+
+    def _unused(self) -> Slice:
+        """Tensors that no run asks for are kept too, in functions that nothing calls."""
+        unused = Slice(None, set())  # type: ignore[arg-type]
+        needed = {unit.statement for entry in self.entries for unit in entry.work.needs}
+        for unit in self.units.all:
+            only_lists = unit.nodes and all("list" in node.traits for node in unit.nodes)
+            if unit.statement not in needed and not only_lists:
+                self._attempt(add_unit, unused, unit, self.sources)
+        return unused
+
+    def _method_scopes(self) -> set[ast.AST]:
+        inside, outside = set(), set()
+        for served, entry in self.entry_of.items():
+            running = set(served.run.frame.callers())
+            for frame in (entry.home.frame, *(unit.frame for unit in entry.work.needs)):
+                (inside if frame in running else outside).add(frame.scope)
+        owned = {frame.scope for frame in self.facts.frames if frame.instance}
+        with_units = {unit.frame.scope for unit in self.units.all}
+        return {s for s in owned & (outside | (with_units - inside)) if self.stages.is_open(s)}
+
+    def last_use(self, unit: Unit) -> int:
+        """The time of the last run that may trace a unit."""
+        runs = [each.run for each, entry in self.entry_of.items() if unit in entry.work.needs]
+        return max((run.time for run in runs), default=0)
+
+    def unit_statement(self, node: ast.AST) -> ast.stmt | None:
+        """The statement that moves or is split as a whole, of which a node is part."""
+        for above in (node, *syntax.ancestors(node)):
+            if above in self.units.statements or syntax.parent(above) in self.stages.layers:
+                return above if isinstance(above, ast.stmt) else None
+        return None
+
+
+def _computes(found: Slice) -> bool:
+    """Variables and constants are read where they are; anything else takes a function."""
+    return bool(found.needs) or any(isinstance(s, Feed) for s in sources_in(*found.results))

@@ -1,0 +1,56 @@
+"""A program: its main file and the modules of its own that it imports."""
+
+from pathlib import Path
+
+from tfmigrate.convert.document import Document, Edit
+from tfmigrate.convert.formats import Original, load
+from tfmigrate.source.names import canonical
+
+
+class Project:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.originals: dict[Path, Original] = {}
+        self._documents: dict[Path, Document] = {}
+        self._load(path)
+
+    @property
+    def main(self) -> Document:
+        return self._documents[self.path.resolve()]
+
+    def documents(self) -> list[Document]:
+        return list(self._documents.values())
+
+    def module(self, dotted: str, importer: Document) -> Document | None:
+        """The file that an import names, if it is the program's own."""
+        name = dotted.lstrip(".")
+        levels = len(dotted) - len(name)
+        folders = [importer.path.resolve().parents[levels - 1]] if levels else self._roots()
+        for folder in folders:
+            base = folder.joinpath(*name.split("."))
+            for path in (base / "__init__.py", base.with_name(f"{base.name}.py")):
+                if path.is_file() and path.resolve() != self.path.resolve():
+                    return self._load(path)
+        return None
+
+    def is_package(self, dotted: str) -> bool:
+        """A folder with no `__init__.py` can be imported too."""
+        folders = [root.joinpath(*dotted.split(".")) for root in self._roots()]
+        return not canonical(dotted) and any(any(folder.glob("*.py")) for folder in folders)
+
+    def apply(self, edits: dict[Document, list[Edit]]) -> None:
+        for document, changes in edits.items():
+            self._documents[document.path.resolve()] = document.edited(changes)
+
+    def _roots(self) -> list[Path]:
+        """Scripts often add the folder above them, or the working folder, to `sys.path`."""
+        folder = self.path.parent
+        widened = "sys.path" in self.main.source
+        return [folder, *([folder / "..", Path()] if widened else [])]
+
+    def _load(self, path: Path) -> Document:
+        key = path.resolve()
+        if key not in self._documents:
+            self.originals[key] = load(path)
+            self._documents[key] = self.originals[key].document()
+        return self._documents[key]

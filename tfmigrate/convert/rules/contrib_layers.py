@@ -1,0 +1,190 @@
+"""`tf.contrib.layers` and slim, whose defaults differ from those of Keras."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tfmigrate.convert.analysis.values import Const, Value, constant
+from tfmigrate.convert.rules import layers
+from tfmigrate.convert.rules.rule import Family, op
+
+if TYPE_CHECKING:
+    from tfmigrate.convert.analysis.use import Use
+    from tfmigrate.convert.writing.call import Call
+
+rules = Family("tf.contrib.layers and slim")
+WEIGHTS = (
+    "activation_fn !normalizer_fn !normalizer_params weights_initializer weights_regularizer "
+    "biases_initializer biases_regularizer reuse variables_collections- outputs_collections- trainable scope"
+)
+APPLIED = ("inputs", "reuse", "scope")
+RELU = "its activation is ReLU unless told otherwise"
+
+
+def both(names: str) -> str:
+    return " ".join(f"contrib.layers.{name} contrib.slim.{name}" for name in names.split())
+
+
+def _with_weights(base: str) -> Callable[[Use], Value]:
+    def model(use: Use) -> Value:
+        biased = constant(use.args.get("biases_initializer"), 0) is not None
+        regularized = [
+            new
+            for old, new in (("weights", "kernel"), ("biases", "bias"))
+            if use.given(f"{old}_regularizer")
+        ]
+        layer = layers.make_layer(
+            use, use.scoped_name("scope", base), ["kernel", *["bias"] * biased], regularized
+        )
+        for variable in layer.inputs:
+            variable.name = variable.name.replace("/kernel", "/weights").removesuffix(
+                "/bias"
+            ) + "/biases" * variable.name.endswith("/bias")
+        return use.node("tensor", inputs=[layer, *use.args.values(), *use.results_of_functions()])
+
+    return model
+
+
+def _applied(call: Call, name: str, first: list[str]) -> str:
+    settings = [*first, f"activation={call.get('activation_fn', 'tf.nn.relu')}"]
+    settings += call.keywords(
+        "trainable",
+        kernel_initializer="weights_initializer",
+        bias_initializer="biases_initializer",
+        kernel_regularizer="weights_regularizer",
+        bias_regularizer="biases_regularizer",
+    )
+    settings += ["use_bias=False"] * (call.literal("biases_initializer", 0) is None)
+    layer = call.hold(
+        f"keras.layers.{name}({', '.join(settings + layers.common_settings(call, 'scope'))})"
+    )
+    return f"{layer}({call['inputs']})"
+
+
+@rules.writes(
+    both("fully_connected"),
+    f"inputs num_outputs {WEIGHTS}",
+    "keras.layers.Dense",
+    _with_weights("fully_connected"),
+    applied=APPLIED,
+    trap=RELU,
+)
+def fully_connected(call: Call) -> str:
+    return _applied(call, "Dense", [layers.whole(call, "num_outputs")])
+
+
+def _convolution(names: str, name: str, base: str, rate: str) -> None:
+    def write(call: Call) -> str:
+        sizes = [
+            layers.whole(call, "num_outputs"),
+            call["kernel_size"],
+            *call.keywords(strides="stride", dilation_rate="rate"),
+        ]
+        return _applied(call, name, [*sizes, f"padding={call.get('padding', repr('same'))}"])
+
+    signature = f"inputs num_outputs kernel_size stride padding !data_format {rate} {WEIGHTS}"
+    rules.add(
+        both(names),
+        signature,
+        f"keras.layers.{name}",
+        _with_weights(base),
+        write,
+        applied=APPLIED,
+        trap=RELU,
+    )
+
+
+def _pooling(short: str, name: str) -> None:
+    def write(call: Call) -> str:
+        given = [call["kernel_size"], call.get("stride", "2"), *call.keywords("padding")]
+        return f"keras.layers.{name}({', '.join(given)})({call['inputs']})"
+
+    signature = "inputs kernel_size stride padding !data_format outputs_collections- scope-"
+    rules.add(
+        both(short),
+        signature,
+        f"keras.layers.{name}",
+        write=write,
+        trap="its stride is 2, whatever the size",
+    )
+
+
+_convolution("conv2d convolution2d", "Conv2D", "Conv", "rate")
+_convolution("conv2d_transpose convolution2d_transpose", "Conv2DTranspose", "Conv2d_transpose", "")
+_pooling("max_pool2d", "MaxPooling2D")
+_pooling("avg_pool2d", "AveragePooling2D")
+
+
+@rules.writes(
+    both("dropout"),
+    "inputs keep_prob noise_shape is_training outputs_collections- scope- seed",
+    "tf.nn.dropout while training",
+    op("random"),
+)
+def dropout(call: Call) -> str:
+    rate = f"1 - {call.operand('keep_prob')}" if "keep_prob" in call else "0.5"
+    return layers.write_dropout(call, rate, "is_training", default=True)
+
+
+def _batch_norm(use: Use) -> Value:
+    collection = use.args.get("updates_collections")
+    in_place = isinstance(collection, Const) and collection.value is None
+    return layers.normalized(use, use.scoped_name("scope", "BatchNorm"), False, in_place)
+
+
+@rules.writes(
+    both("batch_norm"),
+    "inputs decay center scale epsilon activation_fn !param_initializers !param_regularizers "
+    "updates_collections is_training reuse variables_collections- outputs_collections- trainable "
+    "!batch_weights fused * scope",
+    "keras.layers.BatchNormalization, with TF1's moving variance",
+    _batch_norm,
+    applied=(*APPLIED, "is_training", "activation_fn"),
+    trap="its decay is 0.999 and it has no gamma",
+)
+def batch_norm(call: Call) -> str:
+    settings = [
+        f"scale={call.get('scale', 'False')}",
+        *call.keywords("center", "epsilon", "trainable"),
+    ]
+    ranks = f"(2, 4) if {call['fused']} else ()" if "fused" in call else "(2, 4)"
+    settings += [f"fused_ranks={ranks}", *layers.common_settings(call, "scope")]
+    text = layers.write_normalization(
+        call, settings, call.get("decay", "0.999"), call.get("is_training", "True")
+    )
+    return f"{call['activation_fn']}({text})" if "activation_fn" in call else text
+
+
+def _layer_norm(use: Use) -> Value:
+    learned = [
+        name for name, key in (("beta", "center"), ("gamma", "scale")) if use.constant(key, True)
+    ]
+    layer = layers.make_layer(use, use.scoped_name("scope", "LayerNorm"), learned)
+    return use.node("tensor", inputs=[layer, use.args["inputs"]])
+
+
+@rules.writes(
+    both("layer_norm"),
+    "inputs center scale !activation_fn reuse * trainable scope",
+    "keras.layers.GroupNormalization",
+    _layer_norm,
+    applied=APPLIED,
+    trap="it normalizes over all axes but the first, with epsilon 1e-12",
+)
+def layer_norm(call: Call) -> str:
+    settings = ["1", "epsilon=1e-12", *call.keywords("center", "scale", "trainable")]
+    return f"{call.hold('keras.layers.GroupNormalization(' + ', '.join(settings) + ')')}({call['inputs']})"
+
+
+@rules.writes(
+    both("one_hot_encoding"), "labels num_classes", "tf.one_hot", op("cast", "no gradient")
+)
+def one_hot_encoding(call: Call) -> str:
+    return f"tf.one_hot({call['labels']}, {call['num_classes']})"
+
+
+rules.refused(
+    "contrib.slim.arg_scope contrib.framework.arg_scope",
+    "pass its settings to each layer, then convert",
+)

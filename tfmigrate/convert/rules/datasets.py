@@ -1,0 +1,119 @@
+"""`tf.data`: the pipeline stays, and its iterator is read inside the step."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tfmigrate.convert.analysis import calls
+from tfmigrate.convert.analysis.values import Function, Value, nodes_in, options
+from tfmigrate.convert.rules.rule import Family
+
+if TYPE_CHECKING:
+    from tfmigrate.convert.analysis.use import Use
+    from tfmigrate.convert.writing.call import Call
+
+rules = Family("tf.data")
+METHODS = {
+    "batch": "batch_size drop_remainder",
+    "repeat": "count",
+    "take": "count",
+    "skip": "count",
+    "prefetch": "buffer_size",
+    "cache": "filename",
+    "map": "map_func num_parallel_calls",
+    "shuffle": "buffer_size seed reshuffle_each_iteration",
+}
+
+
+def _dataset(use: Use) -> Value:
+    """What a mapped function computes belongs to the pipeline, not to any run."""
+    made = use.node("object", inputs=list(use.args.values()))
+    made.type = "Dataset"
+    element = use.node("tensor", inputs=[], role="element")
+    functions = [
+        f for value in use.args.values() for f in options(value) if isinstance(f, Function)
+    ]
+    results = [calls.call_back(use.machine, use.site, each, element) for each in functions]
+    made.detail["initial"] = nodes_in(*results)
+    return made
+
+
+def _method(call: Call) -> str:
+    return call.passed(f"{call.operand('self')}.{call.rule.name.partition('.')[2]}")
+
+
+rules.kept("data.Dataset.from_tensor_slices data.Dataset.from_tensors", "tensors", _dataset)
+rules.kept("data.Dataset.range", "*args", _dataset)
+rules.kept("data.Dataset.zip", "datasets", _dataset)
+for method, signature in METHODS.items():
+    rules.add(f"Dataset.{method}", signature, "the same", _dataset, _method)
+rules.dropped("Dataset.output_types Dataset.output_shapes", None)
+
+
+def _iterator(use: Use) -> Value:
+    made = use.node("object", inputs=[])
+    made.type, made.detail["source"] = "Iterator", use.nodes("dataset", "self")
+    use.keep(made)
+    return made
+
+
+def _source(call: Call) -> str:
+    return "dataset" if "dataset" in call else "self"
+
+
+def one_shot(call: Call) -> str:
+    return f"iter({call[_source(call)]})"
+
+
+def initializable(call: Call) -> str:
+    """A dataset that is made of placeholders only exists once the iterator is started."""
+    given = _source(call) in call and not call.is_late(_source(call))
+    return f"@Restartable({call[_source(call)] if given else ''})"
+
+
+RESTARTABLE = "the class `Restartable`"
+for owner, signature in (("Dataset", ""), ("data", "dataset")):
+    rules.add(f"{owner}.make_one_shot_iterator", signature, "iter", _iterator, one_shot)
+    rules.add(
+        f"{owner}.make_initializable_iterator",
+        signature,
+        RESTARTABLE,
+        _iterator,
+        initializable,
+        handles=("self", "dataset"),
+    )
+rules.add(
+    "data.Iterator.from_structure",
+    "output_types- output_shapes-",
+    RESTARTABLE,
+    _iterator,
+    initializable,
+)
+
+
+def _start(use: Use) -> Value:
+    sources = use.nodes("dataset") or use.receiver.detail["source"]
+    made = use.node("tensor", "effect", "valueless", "starts", inputs=sources)
+    made.detail["needs"] = [] if use.given("dataset") else sources
+    return made
+
+
+@rules.writes("Iterator.initializer", None, "Restartable.start", _start)
+def initializer(call: Call) -> str:
+    late = [each for each in call.made()[0].detail["needs"] if each in call.plan.stages.dynamic]
+    return f"{call.operand('self')}.start({call.verbatim(late[0].label) if late else ''})"
+
+
+@rules.writes("Iterator.make_initializer", "dataset name-", "Restartable.start", _start)
+def make_initializer(call: Call) -> str:
+    return f"{call.operand('self')}.start({call['dataset']})"
+
+
+@rules.writes(
+    "Iterator.get_next",
+    "name-",
+    "the same",
+    lambda use: use.node("tensor", "random", "nested", "stream", inputs=[use.receiver]),
+)
+def get_next(call: Call) -> str:
+    return f"{call.operand('self')}.get_next()"

@@ -1,0 +1,51 @@
+"""Types and constants, and what can be told about a tensor's type from the source."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tfmigrate.convert.analysis.values import Imported, Node, Value, constant, options, upstream
+from tfmigrate.convert.rules.rule import Family, host
+
+if TYPE_CHECKING:
+    from tfmigrate.convert.writing.call import Call
+
+rules = Family("Types and constants")
+
+rules.kept("float16 float32 float64 double half bfloat16 complex64 complex128 bool string", None)
+rules.kept(
+    "int8 int16 int32 int64 uint8 uint16 newaxis __version__ Tensor IndexedSlices Operation", None
+)
+rules.add("VERSION version.VERSION", None, "tf.__version__")
+rules.add("errors.*", None, "tf.errors.*")
+rules.kept("TensorShape", "dims", host)
+
+FLOAT32 = {"tf.float32", "float", "float32", "numpy.float32"}
+
+
+def dtype_name(value: Value | None) -> str:
+    """`tf.float32` or the like, if that is all it can be."""
+    names = {v.name if isinstance(v, Imported) else str(constant(v)) for v in options(value)}
+    return names.pop() if len(names) == 1 else ""
+
+
+def other_types(nodes: list[Node]) -> list[Node]:
+    """The placeholders that may make these nodes something other than float32."""
+    ends = [node for node in upstream(nodes) if node.traits & {"cast", "sparse"}]
+    found = upstream(nodes, ends)
+    found += upstream(source for node in found for source in node.detail.get("source", []))
+    return [node for node in found if "other type" in node.traits]
+
+
+def is_float32(call: Call, name: str) -> bool:
+    values = call.values(name)
+    nodes = call.nodes(name)
+    if not values or not all(isinstance(value, Node) for value in values) or other_types(nodes):
+        return False
+    kinds = {node.kind for node in upstream(nodes)}
+    doubtful = any(node.traits & {"cast", "no gradient", "stream"} for node in nodes)
+    return not doubtful and "placeholder" in kinds and "shape" not in {node.kind for node in nodes}
+
+
+def as_float32(call: Call, name: str) -> str:
+    return call[name] if is_float32(call, name) else f"tf.cast({call[name]}, tf.float32)"

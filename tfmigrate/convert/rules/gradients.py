@@ -1,0 +1,190 @@
+"""`minimize` and its parts, which become a `tf.GradientTape` step."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from tfmigrate.convert.analysis.values import Items, Node, Value, members, upstream
+from tfmigrate.convert.obstacles import Refused
+from tfmigrate.convert.rules.rule import Family
+
+if TYPE_CHECKING:
+    from tfmigrate.convert.analysis.use import Use
+    from tfmigrate.convert.writing.call import Call
+
+rules = Family("Gradients")
+SETTINGS = "gate_gradients- aggregation_method- colocate_gradients_with_ops-"
+
+
+def trained_by(losses: list[Node]) -> list[Node]:
+    """The trainable variables into which a gradient flows."""
+    nodes = upstream(losses)
+    ends = [
+        n
+        for n in nodes
+        if "no gradient" in n.traits or n.kind == "shape" or isinstance(n.site, ast.Compare)
+    ]
+    return [node for node in upstream(losses, ends) if "trainable" in node.traits]
+
+
+def _differentiate(use: Use, loss: str, variables: str, *traits: str) -> Node:
+    made = use.node(
+        "tensor", "tape", "opens", "dynamic", *traits, inputs=use.nodes(loss, variables)
+    )
+    made.detail["loss"] = use.nodes(loss)
+    given = [node for node in upstream(use.nodes(variables)) if node.kind == "variable"]
+    made.detail["trains"] = given if use.given(variables) else trained_by(use.nodes(loss))
+    return made
+
+
+def _applies(use: Use, made: Node, trained: list[Node]) -> Node:
+    optimizer = use.receiver
+    made.traits.update(["train", "effect", "valueless", "opens"])
+    made.inputs += [
+        n for n in (*optimizer.detail["rate"], *use.nodes("global_step")) if n not in made.inputs
+    ]
+    made.detail.update(needs=optimizer.detail["rate"], changes=trained)
+    optimizer.detail.setdefault("applied", {})[use.site] = trained
+    return made
+
+
+def _minimize(use: Use) -> Value:
+    made = _differentiate(use, "loss", "var_list", "minimize")
+    return _applies(use, made, made.detail["trains"])
+
+
+def _apply_gradients(use: Use) -> Value:
+    taken = [node for node in upstream(use.nodes("grads_and_vars")) if "tape" in node.traits]
+    made = use.node("tensor", inputs=use.nodes("grads_and_vars"))
+    return _applies(use, made, [each for node in taken for each in node.detail["trains"]])
+
+
+def _variables(call: Call) -> str:
+    """A name for the variables to train, defined on a line before if it has to be."""
+    if "var_list" in call:
+        nested = any(
+            isinstance(m, Items) for value in call.values("var_list") for m in members(value)
+        )
+        text = f"tf.nest.flatten({call['var_list']})" if nested else call["var_list"]
+        if isinstance(call.args["var_list"], ast.Name) and not nested:
+            return text
+    else:
+        text = _trained(call)
+    name = call.local("variables")
+    call.before(f"{name} = {text}")
+    return name
+
+
+def _trained(call: Call) -> str:
+    """The variables that the loss uses: listed if they are few, else as the tape saw them."""
+    watched = f"{call.local('tape')}.watched_variables()"
+    made = call.made()
+    slices = [each for found in call.plan.slices.values() for each in found]
+    shares_tape = any(
+        sum(unit.has("tape") for unit in each.needs) > 1
+        for each in slices
+        if call.plan.units.of(made[0]) in each.needs
+    )
+    trained = made[0].detail["trains"]
+    seen = [node for node in upstream(made[0].detail["loss"]) if "trainable" in node.traits]
+    if len(made) > 1 and not shares_tape:
+        return watched
+    try:
+        listed = call.variables(trained)
+    except Refused:
+        return watched
+    plain = call.finish(listed).startswith("[") if _all_plain(trained) else False
+    return (
+        listed
+        if shares_tape or len(seen) > len(trained) or (plain and len(trained) <= 6)
+        else watched
+    )
+
+
+def _all_plain(variables: list[Node]) -> bool:
+    creations = [each.detail["creation"] for each in variables]
+    return all(
+        c.frame.caller is None and "attribute" not in c.variables[0].detail and not c.ghost
+        for c in creations
+    )
+
+
+def _apply(call: Call, pairs: str) -> str:
+    optimizer = call.operand("self")
+    for node in call.nodes("self")[:1]:
+        for rate in node.detail["rate"]:
+            if call.plan.stages.is_variable_or_tensor(rate):
+                call.before(f"{optimizer}.learning_rate = {call.verbatim(rate.label)}")
+        uses = [set(each) for each in node.detail["applied"].values()]
+        if any(each != uses[0] for each in uses):
+            everything = [v for each in node.detail["applied"].values() for v in each]
+            call.build_early()
+            call.before(
+                f"@build_once({optimizer}, {call.variables(list(dict.fromkeys(everything)))})"
+            )
+    update = f"{optimizer}.apply_gradients({pairs})"
+    if "global_step" not in call:
+        return update
+    call.before(update)
+    return f"{call.operand('global_step')}.assign_add(1)"
+
+
+@rules.writes(
+    "Optimizer.minimize",
+    f"loss global_step var_list {SETTINGS} name-",
+    "tape.gradient and apply_gradients",
+    _minimize,
+)
+def minimize(call: Call) -> str:
+    variables, gradients = _variables(call), call.local("gradients")
+    call.before(f"{gradients} = {call.local('tape')}.gradient({call['loss']}, {variables})")
+    return _apply(call, f"zip({gradients}, {variables})")
+
+
+@rules.writes(
+    "Optimizer.compute_gradients",
+    f"loss var_list {SETTINGS}",
+    "tape.gradient",
+    lambda use: _differentiate(use, "loss", "var_list", "nested"),
+)
+def compute_gradients(call: Call) -> str:
+    variables = _variables(call)
+    return f"list(zip({call.local('tape')}.gradient({call['loss']}, {variables}), {variables}))"
+
+
+@rules.writes(
+    "Optimizer.apply_gradients",
+    "grads_and_vars global_step name-",
+    "apply_gradients",
+    _apply_gradients,
+)
+def apply_gradients(call: Call) -> str:
+    return _apply(call, call["grads_and_vars"])
+
+
+def _gradients(use: Use) -> Value:
+    sources = use.nodes("xs")
+    if sources and all(node.kind == "variable" or "list" in node.traits for node in sources):
+        return _differentiate(use, "loss", "xs", "nested")
+    return use.tensor("nested", "differentiates", "dynamic")
+
+
+@rules.writes(
+    "gradients",
+    "ys>loss xs grad_ys name- colocate_gradients_with_ops- gate_gradients- aggregation_method-",
+    "tape.gradient for variables, else tf.gradients",
+    _gradients,
+)
+def gradients(call: Call) -> str:
+    if "tape" not in call.made()[0].traits:
+        return f"tf.gradients({', '.join([call['loss'], call['xs'], *call.keywords('grad_ys')])})"
+    single = all(
+        node.kind == "variable" for node in call.values("xs") if isinstance(node, Node)
+    ) and not any(isinstance(v, Items) for v in call.values("xs"))
+    given = [
+        call["loss"],
+        f"[{call['xs']}]" if single else call["xs"],
+        *call.keywords(output_gradients="grad_ys"),
+    ]
+    return f"{call.local('tape')}.gradient({', '.join(given)})"

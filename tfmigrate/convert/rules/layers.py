@@ -1,0 +1,222 @@
+"""`tf.layers`, which become Keras layers that are made once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tfmigrate.convert.analysis.values import Const, Node, Value
+from tfmigrate.convert.rules.collections import UPDATE_OPS
+from tfmigrate.convert.rules.dtypes import other_types
+from tfmigrate.convert.rules.rule import Family, op
+from tfmigrate.convert.rules.scopes import inherit, inherited
+
+if TYPE_CHECKING:
+    from tfmigrate.convert.analysis.use import Use
+    from tfmigrate.convert.writing.call import Call
+
+rules = Family("tf.layers")
+STATISTICS = ("moving_mean", "moving_variance")
+WEIGHTS = (
+    "activation use_bias kernel_initializer bias_initializer kernel_regularizer bias_regularizer "
+    "!activity_regularizer kernel_constraint bias_constraint trainable name reuse"
+)
+PASSED = (
+    "activation use_bias kernel_initializer bias_initializer kernel_regularizer bias_regularizer "
+    "kernel_constraint bias_constraint trainable"
+)
+
+
+def make_layer(
+    use: Use, name: str, weights: list[str], regularized: list[str] | None = None
+) -> Node:
+    """The layer of this call, or the one that it reuses."""
+    if origin := use.shared(name):
+        return origin.node
+    trains = use.constant("trainable") is not False
+    variables = [
+        use.variable(f"{name}/{each}", trainable=trains and each not in STATISTICS, attribute=each)
+        for each in weights
+    ]
+    layer = use.node("object", inputs=variables)
+    inherit(use, layer)
+    for variable in variables:
+        own = (
+            use.given(f"{variable.detail['attribute']}_regularizer")
+            or "regularizer" in layer.detail
+        )
+        variable.traits.update(
+            ["regularized"] * bool(own or variable.detail["attribute"] in (regularized or []))
+        )
+    use.register(name, use.keep(layer, variables))
+    return layer
+
+
+def _with_kernel(base: str) -> Callable[[Use], Value]:
+    def model(use: Use) -> Value:
+        weights = ["kernel", *["bias"] * (use.constant("use_bias") is not False)]
+        layer = make_layer(use, use.scoped_name("name", base), weights)
+        return use.node("tensor", inputs=[layer, *use.args.values(), *use.results_of_functions()])
+
+    return model
+
+
+def whole(call: Call, name: str) -> str:
+    """Keras insists on a Python integer where TF1 took any number."""
+    values = call.values(name)
+    certain = all(isinstance(v, Const) and isinstance(v.value, int) for v in values)
+    return call[name] if certain or call.nodes(name) else f"int({call[name]})"
+
+
+def common_settings(call: Call, name: str = "name") -> list[str]:
+    settings = []
+    for source in other_types(call.nodes("inputs"))[:1]:
+        if "whole numbers" not in source.traits:
+            settings.append(f"dtype={call.reach(source)}.dtype.name")
+    if isinstance(label := call.literal(name), str) and "/" not in label:
+        settings.append(f"name={call[name]}")
+    return settings
+
+
+def _applied(call: Call, name: str, first: list[str]) -> str:
+    settings = [*first, *call.keywords(*PASSED.split()), *common_settings(call)]
+    for key, weights in (("initializer", ["kernel"]), ("regularizer", ["kernel", "bias"])):
+        missing = [f"{weight}_{key}" for weight in weights if f"{weight}_{key}" not in call]
+        if missing and (default := inherited(call, key)):
+            settings += [f"{setting}={default}" for setting in missing]
+    layer = call.hold(f"keras.layers.{name}({', '.join(settings)})")
+    return f"{layer}({call['inputs']})"
+
+
+@rules.writes(
+    "layers.dense",
+    f"inputs units {WEIGHTS}",
+    "keras.layers.Dense",
+    _with_kernel("dense"),
+    applied=("inputs", "reuse", "name"),
+)
+def dense(call: Call) -> str:
+    return _applied(call, "Dense", [whole(call, "units")])
+
+
+def _convolution(short: str, name: str) -> None:
+    geometry = "strides padding data_format" + " dilation_rate" * ("Transpose" not in name)
+
+    def write(call: Call) -> str:
+        sizes = [whole(call, "filters"), call["kernel_size"], *call.keywords(*geometry.split())]
+        return _applied(call, name, sizes)
+
+    signature = f"inputs filters kernel_size {geometry} {WEIGHTS}"
+    rules.add(
+        f"layers.{short}",
+        signature,
+        f"keras.layers.{name}",
+        _with_kernel(short),
+        write,
+        applied=("inputs", "reuse", "name"),
+    )
+
+
+def _pooling(short: str, name: str) -> None:
+    def write(call: Call) -> str:
+        given = [call["pool_size"], call["strides"], *call.keywords("padding", "data_format")]
+        return f"keras.layers.{name}({', '.join(given)})({call['inputs']})"
+
+    signature = "inputs pool_size strides padding data_format name-"
+    rules.add(f"layers.{short}", signature, f"keras.layers.{name}", write=write)
+
+
+for rank in (1, 2, 3):
+    _convolution(f"conv{rank}d", f"Conv{rank}D")
+    _pooling(f"max_pooling{rank}d", f"MaxPooling{rank}D")
+    _pooling(f"average_pooling{rank}d", f"AveragePooling{rank}D")
+for rank in (2, 3):
+    _convolution(f"conv{rank}d_transpose", f"Conv{rank}DTranspose")
+
+
+@rules.writes(
+    "layers.flatten contrib.layers.flatten contrib.slim.flatten",
+    "inputs name- scope-",
+    "keras.layers.Flatten",
+)
+def flatten(call: Call) -> str:
+    return f"keras.layers.Flatten()({call['inputs']})"
+
+
+def write_dropout(call: Call, rate: str, training: str, default: bool) -> str:
+    given = [call["inputs"], rate, *call.keywords("noise_shape", "seed")]
+    always = call.literal(training, None if training in call else default)
+    if always is None:
+        return f"@dropout({', '.join([*given, f'training={call[training]}'])})"
+    if not always:
+        call.note("this dropout is never in training mode, so it does nothing, as in the original")
+        return call["inputs"]
+    return f"tf.nn.dropout({', '.join(given)})"
+
+
+@rules.writes(
+    "layers.dropout",
+    "inputs rate noise_shape seed training name-",
+    "tf.nn.dropout while training",
+    op("random"),
+)
+def dropout(call: Call) -> str:
+    return write_dropout(call, call.get("rate", "0.5"), "training", default=False)
+
+
+def normalized(use: Use, name: str, scale_by_default: bool, in_place: bool = False) -> Node:
+    """Batch norm, with the update op that TF1 leaves in a collection unless it is `in_place`."""
+    learned = {
+        "gamma": use.constant("scale", scale_by_default),
+        "beta": use.constant("center", True),
+    }
+    layer = make_layer(use, name, [*(each for each, on in learned.items() if on), *STATISTICS])
+    result = use.node("tensor", inputs=[layer, *use.args.values()])
+    update = use.node("tensor", "update", "valueless", inputs=[result], role="update")
+    update.name, update.detail["layer"] = name, layer
+    if in_place:
+        result.controls += [update] * (update not in result.controls)
+        update.inputs.clear()
+    elif "ghost" not in update.traits:
+        use.graph.collections[UPDATE_OPS][update] = None
+    return result
+
+
+def write_normalization(call: Call, settings: list[str], momentum: str, training: str) -> str:
+    layers = {node.detail["layer"] for node in call.made() if "update" in node.traits}
+    updates = [
+        n for n in call.facts.nodes if n.detail.get("layer") in layers and "ghost" not in n.traits
+    ]
+    if (
+        updates
+        and not call.plan.ever_run.intersection(updates)
+        and call.facts.runs
+        and training != "False"
+    ):
+        call.note(
+            "this batch norm's update ops never run, so its moving statistics never move; that is kept"
+        )
+        momentum = "1.0"
+    given = [*([f"momentum={momentum}"] if momentum else []), *settings]
+    layer = call.hold(f"@BatchNormalization({', '.join(given)})")
+    return f"{layer}({call['inputs']}, training={training})"
+
+
+@rules.writes(
+    "layers.batch_normalization",
+    "inputs axis momentum epsilon center scale beta_initializer gamma_initializer "
+    "moving_mean_initializer moving_variance_initializer beta_regularizer gamma_regularizer "
+    "!beta_constraint !gamma_constraint training trainable name reuse * fused",
+    "keras.layers.BatchNormalization, with TF1's moving variance",
+    lambda use: normalized(use, use.scoped_name("name", "batch_normalization"), True),
+    applied=("inputs", "training", "reuse", "name"),
+    trap="Keras always updates the statistics, and without TF1's n/(n-1) correction",
+)
+def batch_normalization(call: Call) -> str:
+    names = "axis epsilon center scale beta_initializer gamma_initializer moving_mean_initializer moving_variance_initializer beta_regularizer gamma_regularizer trainable"
+    settings = [*call.keywords(*names.split()), *common_settings(call)]
+    if "fused" in call:
+        settings.append(f"fused_ranks=(4,) if {call['fused']} else ()")
+    return write_normalization(
+        call, settings, call.get("momentum", ""), call.get("training", "False")
+    )

@@ -1,0 +1,103 @@
+"""`tf.nn`: activations, convolutions, embeddings and cross-entropies."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tfmigrate.convert.analysis.values import upstream
+from tfmigrate.convert.rules.rule import Family, op
+
+if TYPE_CHECKING:
+    from tfmigrate.convert.writing.call import Call
+
+rules = Family("tf.nn")
+
+rules.kept("nn.relu nn.relu6 nn.elu nn.selu nn.softplus nn.softsign", "features name")
+rules.add("math.softplus", "features name", "tf.math.softplus")
+rules.kept("nn.sigmoid nn.tanh", "x name")
+rules.kept("nn.swish", "features")
+rules.kept("nn.leaky_relu", "features alpha name")
+rules.kept("nn.crelu", "features * name axis")
+rules.kept("nn.softmax nn.log_softmax math.softmax math.log_softmax", "logits axis name dim>axis")
+rules.kept("nn.l2_normalize math.l2_normalize", "x axis epsilon name dim>axis")
+rules.kept("nn.l2_loss", "t name")
+rules.kept("nn.zero_fraction", "value name", op("no gradient"))
+rules.kept("nn.bias_add", "value bias data_format name")
+rules.kept("nn.moments", "x axes shift * name keep_dims>keepdims keepdims", op("nested"))
+rules.kept("nn.batch_normalization", "x mean variance offset scale variance_epsilon name")
+rules.kept("nn.lrn nn.local_response_normalization", "input depth_radius bias alpha beta name")
+rules.kept(
+    "nn.conv2d",
+    "input filter>filters strides padding use_cudnn_on_gpu- * data_format dilations name filters",
+)
+rules.kept(
+    "nn.conv1d",
+    "value>input filters stride padding use_cudnn_on_gpu- * data_format name input dilations",
+)
+rules.kept("nn.conv3d", "input filter>filters strides padding data_format dilations name filters")
+rules.kept(
+    "nn.conv2d_transpose",
+    "value>input filter>filters output_shape strides padding data_format * name input filters dilations",
+)
+rules.kept("nn.atrous_conv2d", "value filters rate padding name")
+rules.kept("nn.depthwise_conv2d", "input filter strides padding * rate>dilations name data_format")
+rules.kept("nn.max_pool nn.avg_pool", "value>input ksize strides padding data_format name input")
+rules.kept("nn.max_pool3d nn.avg_pool3d", "input ksize strides padding data_format name")
+rules.add(
+    "nn.embedding_lookup",
+    "params ids partition_strategy- * name validate_indices- max_norm",
+    "tf.nn.embedding_lookup",
+    op("sparse"),
+    trap="Keras optimizers treat its sparse gradient differently",
+)
+rules.kept("nn.sigmoid_cross_entropy_with_logits", "!_sentinel labels logits name")
+rules.kept("nn.sparse_softmax_cross_entropy_with_logits", "!_sentinel labels logits name")
+rules.kept("nn.weighted_cross_entropy_with_logits", "labels logits pos_weight name targets>labels")
+rules.add(
+    "nn.softmax_cross_entropy_with_logits_v2",
+    "labels logits axis name dim>axis",
+    "tf.nn.softmax_cross_entropy_with_logits",
+)
+SAMPLED = (
+    "weights biases labels inputs num_sampled num_classes num_true sampled_values "
+    "remove_accidental_hits partition_strategy- * name"
+)
+rules.kept("nn.nce_loss", SAMPLED, op("sparse", "random"))
+rules.kept("nn.sampled_softmax_loss", f"{SAMPLED} seed", op("sparse", "random"))
+
+
+def without_gradient(call: Call, name: str) -> str:
+    """TF1 let no gradient into labels. That only shows if they come from a variable."""
+    learned = any(node.kind == "variable" for node in upstream(call.nodes(name)))
+    return f"tf.stop_gradient({call[name]})" if learned else call[name]
+
+
+@rules.writes(
+    "nn.softmax_cross_entropy_with_logits",
+    "!_sentinel labels logits * dim>axis name axis",
+    "tf.nn.softmax_cross_entropy_with_logits",
+    trap="TF2 lets the gradient into the labels",
+)
+def softmax_cross_entropy(call: Call) -> str:
+    return call.passed(call.rule.becomes, labels=without_gradient(call, "labels"))
+
+
+@rules.writes("nn.xw_plus_b", "x weights biases name-", "tf.matmul and tf.nn.bias_add")
+def xw_plus_b(call: Call) -> str:
+    return f"tf.nn.bias_add(tf.matmul({call['x']}, {call['weights']}), {call['biases']})"
+
+
+@rules.writes("nn.relu_layer", "x weights biases name-", "tf.nn.relu of the same")
+def relu_layer(call: Call) -> str:
+    return f"tf.nn.relu({xw_plus_b(call)})"
+
+
+@rules.writes(
+    "nn.in_top_k math.in_top_k",
+    "predictions targets k name-",
+    "tf.math.in_top_k",
+    op("no gradient"),
+    trap="TF2 takes the targets first",
+)
+def in_top_k(call: Call) -> str:
+    return f"tf.math.in_top_k({', '.join(call.keywords('predictions', 'targets', 'k'))})"

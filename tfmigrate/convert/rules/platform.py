@@ -1,0 +1,110 @@
+"""Flags, logging, files and the MNIST loader."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING
+
+from tfmigrate.convert import syntax
+from tfmigrate.convert.analysis import calls
+from tfmigrate.convert.analysis.values import Function, Host, Value, options
+from tfmigrate.convert.rules.rule import Family, host
+
+if TYPE_CHECKING:
+    from tfmigrate.convert.analysis.use import Use
+    from tfmigrate.convert.writing.call import Call
+
+rules = Family("Flags, logging, files and data sets")
+KINDS = "string integer float bool boolean enum list multi_integer multi_string"
+
+rules.add("flags.FLAGS", None, "flags.FLAGS")
+rules.add("flags.mark_flag_as_required", "flag_name", "flags.mark_flag_as_required", host)
+
+
+def _define(call: Call) -> str:
+    """TF1 parsed the command line when a flag was first read; absl has to be told."""
+    statement = syntax.statement_of(call.site)
+    block = next(
+        each for each in syntax.blocks(syntax.parent(statement) or statement) if statement in each
+    )
+    later = [node for each in block[block.index(statement) + 1 :] for node in ast.walk(each)]
+    if not any("DEFINE_" in name for node in later for name in call.facts.rules.get(node, {})):
+        call.after("flags.FLAGS(sys.argv, known_only=True)")
+    return call.passed(call.rule.becomes)
+
+
+for kind in KINDS.split():
+    signature = (
+        "name default "
+        + "enum_values " * (kind == "enum")
+        + "help flag_name>name default_value>default docstring>help **"
+    )
+    rules.add(f"flags.DEFINE_{kind}", signature, f"flags.DEFINE_{kind}", host, _define)
+
+
+def _run_main(use: Use) -> Value:
+    *_, module = use.machine.frame.closures()
+    for main in options(use.given("main") or use.machine.read(use.site, module, "main")):
+        if isinstance(main, Function):
+            calls.call_back(use.machine, use.site, main, Host(use.site))
+    return Host(use.site)
+
+
+@rules.writes("app.run", "main argv", "absl.app.run", _run_main)
+def run_main(call: Call) -> str:
+    tolerant = "flags_parser=lambda argv: flags.FLAGS(argv, known_only=True)"
+    return f"app.run({', '.join([call['main'] if 'main' in call else 'main', *call.keywords('argv'), tolerant])})"
+
+
+for level in ("DEBUG", "INFO", "WARN", "ERROR", "FATAL"):
+    rules.add(f"logging.{level}", None, f"logging.{'WARNING' if level == 'WARN' else level}")
+for old in ("debug", "info", "warn", "warning", "error", "set_verbosity"):
+    rules.add(f"logging.{old}", "*args", f"logging.{'warning' if old == 'warn' else old}", host)
+
+FILES = {
+    "Exists": "exists",
+    "MakeDirs": "makedirs",
+    "MkDir": "mkdir",
+    "DeleteRecursively": "rmtree",
+    "Remove": "remove",
+    "Glob": "glob",
+    "IsDirectory": "isdir",
+    "ListDirectory": "listdir",
+}
+for old, new in FILES.items():
+    rules.add(f"gfile.{old} io.gfile.{new}", "path", f"tf.io.gfile.{new}", host)
+rules.add(
+    "gfile.GFile gfile.Open gfile.FastGFile io.gfile.GFile", "name mode", "tf.io.gfile.GFile", host
+)
+rules.kept("compat.as_str compat.as_bytes compat.as_text", "bytes_or_text encoding", host)
+
+
+def _mnist(use: Use) -> Value:
+    use.machine.facts.seeds[use.site] = use.graph.seed
+    return Host(use.site)
+
+
+def read_mnist(call: Call) -> str:
+    seed = call.facts.seeds[call.site]
+    if seed and not (
+        isinstance(seed, ast.Constant) or syntax.scope_of(seed) is syntax.scope_of(call.site)
+    ):
+        raise call.refusal("this loader takes the graph's seed, which is set out of its reach")
+    return call.passed("@read_mnist", *[f"seed={call.text_of(seed)}"] if seed else [])
+
+
+rules.add(
+    "examples.tutorials.mnist.input_data.read_data_sets contrib.learn.python.learn.datasets.mnist.read_data_sets",
+    "train_dir !fake_data * one_hot !dtype reshape validation_size source_url",
+    "the function `read_mnist`",
+    _mnist,
+    read_mnist,
+)
+for data in ("mnist", "fashion_mnist", "cifar10", "cifar100", "imdb", "boston_housing"):
+    rules.add(
+        f"keras.datasets.{data}.load_data", "*args **", f"keras.datasets.{data}.load_data", host
+    )
+rules.add("keras.utils.to_categorical", "y>x num_classes", "keras.utils.to_categorical", host)
+rules.add(
+    "keras.preprocessing.sequence.pad_sequences", "*args **", "keras.utils.pad_sequences", host
+)

@@ -1,0 +1,109 @@
+"""`tf.train.Saver`, which becomes a `tf.train.Checkpoint` under the variables' TF1 names."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tfmigrate.convert.analysis.values import UNKNOWN_TEXT, Mapping, Node, Value, upstream
+from tfmigrate.convert.obstacles import Refused
+from tfmigrate.convert.planning.holders import places_above
+from tfmigrate.convert.rules.rule import Family, host
+
+if TYPE_CHECKING:
+    from tfmigrate.convert.analysis.use import Use
+    from tfmigrate.convert.writing.call import Call
+
+rules = Family("Checkpoints")
+
+
+def _saver(use: Use) -> Value:
+    made = use.node("object", "opens", inputs=[])
+    made.type = "Saver"
+    listed = [node for node in upstream(use.nodes("var_list")) if node.kind == "variable"]
+    everything = [each for each in use.graph.variables if "local" not in each.traits]
+    whole = not use.given("var_list") or set(listed) == set(everything)
+    made.detail["saves"] = everything if whole else listed
+    made.detail["optimizers"] = [
+        c.node for c in use.graph.creations if c.node.type == "Optimizer" and whole
+    ]
+    return made
+
+
+def _has_one_name(call: Call, variable: Node) -> bool:
+    creation = variable.detail["creation"]
+    repeats = any(
+        call.plan.holders.repeats(site) for _, site in places_above(creation.frame, creation.site)
+    )
+    return UNKNOWN_TEXT not in variable.name and not repeats and " at " not in variable.name
+
+
+def _parts(call: Call, saved: list[Node]) -> dict[str, str]:
+    """What to save, by TF1's names where the source shows them."""
+    parts = {}
+    saved = [each for each in saved if "ghost" not in each.traits]
+    if all(_has_one_name(call, each) for each in saved):
+        try:
+            for variable in saved:
+                parts[variable.name] = call.variable(variable)
+            return parts
+        except Refused:
+            pass
+    call.note(
+        "variables are named at run time here, so checkpoints of the original cannot be restored"
+    )
+    return {"variables": call.variables(saved, trainable=False)}
+
+
+@rules.writes(
+    "train.Saver",
+    "var_list * max_to_keep keep_checkpoint_every_n_hours- write_version- name-",
+    "tf.train.Checkpoint",
+    _saver,
+    handles=("var_list",),
+    trap="Keras 3 does not read TF1 checkpoints",
+)
+def saver(call: Call) -> str:
+    made = call.made()[0]
+    if any(isinstance(value, Mapping) for value in call.values("var_list")):
+        parts = call["var_list"]
+    else:
+        parts = (
+            "{"
+            + ", ".join(
+                f"{call.verbatim(repr(k))}: {v}"
+                for k, v in _parts(call, made.detail["saves"]).items()
+            )
+            + "}"
+        )
+    optimizers = []
+    for optimizer in made.detail["optimizers"]:
+        if "ghost" not in optimizer.traits and "applied" in optimizer.detail:
+            optimizers.append(call.kept(optimizer))
+    if any("Saver.restore" in names for names in call.facts.rules.values()):
+        call.build_early()
+    more = [f"[{', '.join(optimizers)}]"] * bool(optimizers)
+    return f"@Checkpoints({', '.join([f'lambda: {parts}', *more, *call.keywords('max_to_keep')])})"
+
+
+@rules.writes(
+    "Saver.save",
+    "sess- save_path global_step * write_meta_graph- write_state-",
+    "tf.train.Checkpoint.write",
+    host,
+)
+def save(call: Call) -> str:
+    return call.passed(f"{call.operand('self')}.save").replace("save_path=", "", 1)
+
+
+@rules.writes(
+    "Saver.restore", "sess- save_path", "tf.train.Checkpoint.read, or a TF1 file by name", host
+)
+def restore(call: Call) -> str:
+    return f"{call.operand('self')}.restore({call['save_path']})"
+
+
+rules.kept(
+    "train.latest_checkpoint train.get_checkpoint_state", "checkpoint_dir latest_filename", host
+)
+rules.kept("train.list_variables", "ckpt_dir_or_file", host)
+rules.dropped("train.SaverDef.*", None)

@@ -1,0 +1,34 @@
+"""Initial values and penalties."""
+
+from collections.abc import Callable
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+# tf.contrib widens a truncated normal by 1.3 in variance, and Keras by 1 / 0.8796 in spread.
+CONTRIB_SCALE = 1.3 * 0.87962566103423978**2
+
+
+def drawn_anew(initializer: keras.initializers.Initializer) -> Callable:
+    """A Keras initializer gives every variable the same values. TF1's drew new ones."""
+    config = initializer.get_config()
+    return lambda shape, dtype=None: initializer.from_config(config)(shape, dtype)
+
+
+def initial_value(initializer: Any, shape: Any, dtype: Any = tf.float32) -> tf.Tensor:
+    """With no initializer, TF1 started floats Glorot uniform and everything else at zero."""
+    dtype = tf.as_dtype(dtype)
+    if initializer is None:
+        initializer = "glorot_uniform" if dtype.is_floating else "zeros"
+    return keras.initializers.get(initializer)(tf.TensorShape(shape).as_list(), dtype=dtype.name)
+
+
+def regularized(variable: tf.Variable, regularizer: Callable | None) -> tf.Variable:
+    """Keep the regularizer where a Keras weight keeps it."""
+    variable.regularizer = regularizer
+    return variable
+
+
+def regularization_losses(variables: list) -> list:
+    return [v.regularizer(v) for v in variables if getattr(v, "regularizer", None)]

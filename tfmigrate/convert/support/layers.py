@@ -1,0 +1,99 @@
+"""Layers and averages that differ from those of Keras."""
+
+from typing import Any
+
+import keras
+import tensorflow as tf
+
+
+def dropout(inputs: Any, rate: Any, training: Any, **settings: Any) -> tf.Tensor:
+    """`training` may be a tensor, which a Keras layer does not allow."""
+    if tf.is_tensor(training):
+        return tf.cond(training, lambda: tf.nn.dropout(inputs, rate, **settings), lambda: inputs)
+    return tf.nn.dropout(inputs, rate, **settings) if training else inputs
+
+
+class BatchNormalization(keras.layers.BatchNormalization):
+    """TF1's batch norm, where `training` may be a tensor.
+
+    For inputs of `fused_ranks` TF1 used a kernel that corrects the moving variance by n/(n-1).
+    """
+
+    def __init__(self, fused_ranks: tuple = (4,), **settings: Any) -> None:
+        super().__init__(**settings)
+        self.fused_ranks = fused_ranks
+
+    def __call__(self, inputs: Any, training: Any = False) -> tf.Tensor:
+        return super().__call__(inputs, training=tf.reshape(tf.cast(training, tf.bool), []))
+
+    def call(self, inputs: Any, training: Any = False) -> tf.Tensor:
+        rank = inputs.shape.rank
+        axes = [axis for axis in range(rank) if axis != self.axis % rank]
+        fused = rank in self.fused_ranks
+        mean, variance = tf.nn.moments(inputs, axes)
+        count = tf.cast(tf.size(inputs) // tf.size(mean), inputs.dtype)
+        unbiased = variance * count / tf.maximum(count - 1, 1) if fused else variance
+        used = [
+            tf.where(training, mean, self.moving_mean),
+            tf.where(training, variance, self.moving_variance),
+        ]
+        share = (1 - self.momentum) * tf.cast(training, inputs.dtype)
+        self.moving_mean.assign_sub((self.moving_mean - mean) * share)
+        self.moving_variance.assign_sub((self.moving_variance - unbiased) * share)
+        used += [self.beta if self.center else None, self.gamma if self.scale else None]
+        shape = [1 if axis in axes else -1 for axis in range(rank)]
+        used = [None if each is None else tf.reshape(each, shape) for each in used]
+        epsilon = max(self.epsilon, 1.001e-5) if fused else self.epsilon
+        return tf.nn.batch_normalization(inputs, *used, epsilon)
+
+
+class MovingAverage(tf.Module):
+    """TF1's moving average: of a variable it starts at its first value, of a tensor at zero."""
+
+    def __init__(self, decay: float, num_updates: Any = None) -> None:
+        super().__init__()
+        self.decay, self.num_updates = decay, lambda: num_updates
+        self.shadows: dict = {}
+        self.keys: dict = {}
+
+    def apply(self, values: list) -> None:
+        decay = self.decay
+        if self.num_updates() is not None:
+            count = tf.cast(self.num_updates(), tf.float32)
+            decay = tf.minimum(decay, (1 + count) / (10 + count))
+        for index, value in enumerate(values):
+            is_variable = isinstance(value, (tf.Variable, keras.Variable))
+            key = self.keys[str(id(value))] = str(id(value) if is_variable else index)
+            if key not in self.shadows:
+                with tf.init_scope():
+                    start = value.numpy() if is_variable else tf.zeros(value.shape, value.dtype)
+                    self.shadows[key] = tf.Variable(start, trainable=False)
+            shadow = self.shadows[key]
+            shadow.assign_sub(
+                (shadow - value) * tf.cast(1 - tf.cast(decay, tf.float32), shadow.dtype)
+            )
+
+    def average(self, value: Any) -> tf.Tensor:
+        return tf.identity(self.shadows[self.keys[str(id(value))]])
+
+
+class StreamingMean(tf.Module):
+    """The mean over all batches so far: each call gives it before and after its own batch."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.total = tf.Variable(0.0, trainable=False, name="total")
+        self.count = tf.Variable(0.0, trainable=False, name="count")
+
+    def __call__(self, values: Any, weights: Any = 1.0) -> tuple:
+        values = tf.cast(values, tf.float32)
+        weights = tf.cast(weights, tf.float32) * tf.ones_like(values)
+        before = tf.math.divide_no_nan(self.total, self.count)
+        self.total.assign_add(tf.reduce_sum(values * weights))
+        self.count.assign_add(tf.reduce_sum(weights))
+        return before, tf.math.divide_no_nan(self.total, self.count)
+
+
+def matches(labels: Any, predictions: Any) -> tf.Tensor:
+    labels = tf.reshape(labels, tf.shape(predictions))
+    return tf.equal(labels, tf.cast(predictions, labels.dtype))

@@ -1,0 +1,107 @@
+"""The loops that run a cell over a sequence."""
+
+from typing import Any
+
+import tensorflow as tf
+
+
+def step_within(cell: Any, inputs: Any, state: Any, time: Any, sequence_length: Any) -> tuple:
+    """Past the end of its sequence, a row gives zeros and keeps its state."""
+    output, new = cell(inputs, state)
+    if sequence_length is None:
+        return output, new
+    running = (time < tf.cast(sequence_length, tf.int32))[:, tf.newaxis]
+    pairs = zip(tf.nest.flatten(new), tf.nest.flatten(state), strict=True)
+    kept = tf.nest.pack_sequence_as(new, [tf.where(running, *pair) for pair in pairs])
+    return tf.where(running, output, tf.zeros_like(output)), kept
+
+
+def dynamic_rnn(
+    cell: Any,
+    inputs: Any,
+    sequence_length: Any = None,
+    initial_state: Any = None,
+    dtype: Any = None,
+    time_major: bool = False,
+) -> tuple:
+    """The outputs of a cell at every time step, and its last state."""
+    inputs = tf.convert_to_tensor(inputs) if time_major else tf.transpose(inputs, [1, 0, 2])
+    cell.build_for(inputs.shape[-1], inputs.dtype)
+    steps, batch_size = tf.shape(inputs)[0], tf.shape(inputs)[1]
+    state = cell.zero_state(batch_size, inputs.dtype)
+    if initial_state is not None:
+        state = tf.nest.pack_sequence_as(state, tf.nest.flatten(initial_state))
+    each_step = tf.TensorArray(inputs.dtype, steps).unstack(inputs)
+
+    def step(time: Any, outputs: Any, state: Any) -> tuple:
+        output, new = step_within(cell, each_step.read(time), state, time, sequence_length)
+        return time + 1, outputs.write(time, output), new
+
+    any_batch = tf.nest.map_structure(lambda part: tf.TensorShape([None, part.shape[1]]), state)
+    _, outputs, state = tf.while_loop(
+        lambda time, *_: time < steps,
+        step,
+        (0, tf.TensorArray(inputs.dtype, steps), state),
+        shape_invariants=(tf.TensorShape([]), tf.TensorShape(None), any_batch),
+    )
+    outputs = tf.ensure_shape(outputs.stack(), [*inputs.shape[:2], cell.output_size])
+    return outputs if time_major else tf.transpose(outputs, [1, 0, 2]), state
+
+
+def static_rnn(
+    cell: Any,
+    inputs: list,
+    initial_state: Any = None,
+    dtype: Any = None,
+    sequence_length: Any = None,
+) -> tuple:
+    """The outputs of a cell for a list of time steps, and its last state."""
+    state, outputs = initial_state, []
+    if state is None:
+        state = cell.zero_state(tf.shape(inputs[0])[0], inputs[0].dtype)
+    for time, each in enumerate(inputs):
+        output, state = step_within(cell, each, state, time, sequence_length)
+        outputs.append(output)
+    return outputs, state
+
+
+def reversed_in_time(values: Any, sequence_length: Any, axis: int) -> tf.Tensor:
+    if sequence_length is None:
+        return tf.reverse(values, [axis])
+    return tf.reverse_sequence(values, sequence_length, seq_axis=axis, batch_axis=1 - axis)
+
+
+def bidirectional_dynamic_rnn(
+    cell_fw: Any,
+    cell_bw: Any,
+    inputs: Any,
+    sequence_length: Any = None,
+    initial_state_fw: Any = None,
+    initial_state_bw: Any = None,
+    dtype: Any = None,
+    time_major: bool = False,
+) -> tuple:
+    """The outputs of both directions, and their last states."""
+    axis, lengths = 0 if time_major else 1, sequence_length
+    forward, state_fw = dynamic_rnn(cell_fw, inputs, lengths, initial_state_fw, dtype, time_major)
+    inputs = reversed_in_time(inputs, lengths, axis)
+    backward, state_bw = dynamic_rnn(cell_bw, inputs, lengths, initial_state_bw, dtype, time_major)
+    return (forward, reversed_in_time(backward, lengths, axis)), (state_fw, state_bw)
+
+
+def static_bidirectional_rnn(
+    cell_fw: Any,
+    cell_bw: Any,
+    inputs: list,
+    initial_state_fw: Any = None,
+    initial_state_bw: Any = None,
+    dtype: Any = None,
+    sequence_length: Any = None,
+) -> tuple:
+    """The joined outputs of both directions for each time step, and their last states."""
+    lengths = sequence_length
+    forward, state_fw = static_rnn(cell_fw, inputs, initial_state_fw, dtype, lengths)
+    inputs = tf.unstack(reversed_in_time(tf.stack(inputs), lengths, 0))
+    backward, state_bw = static_rnn(cell_bw, inputs, initial_state_bw, dtype, lengths)
+    backward = reversed_in_time(tf.stack(backward), lengths, 0)
+    return tf.unstack(tf.concat([tf.stack(forward), backward], 2)), state_fw, state_bw

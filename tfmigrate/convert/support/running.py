@@ -1,0 +1,70 @@
+"""Calling functions, and finding variables."""
+
+from collections.abc import Callable
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+
+def to_numpy(values: Any) -> Any:
+    """The same lists, tuples and dictionaries, with arrays in place of tensors."""
+    return tf.nest.map_structure(lambda v: v.numpy() if hasattr(v, "numpy") else v, values)
+
+
+def spec_of(default: Any) -> Any:
+    return tf.nest.map_structure(tf.TensorSpec.from_tensor, default)
+
+
+def function_taking(*dtypes: Any) -> Callable:
+    """`tf.function` for arguments whose types are known but whose shapes are not."""
+
+    def as_tensor(value: Any, dtype: Any) -> Any:
+        if isinstance(value, tuple) and not np.isscalar(value[0]):
+            return tf.nest.map_structure(lambda part: as_tensor(part, dtype), value)
+        return tf.constant(np.asarray(value), dtype)
+
+    def decorate(function: Callable) -> Callable:
+        traced = tf.function(function, autograph=False, reduce_retracing=True)
+        names = function.__code__.co_varnames[: function.__code__.co_argcount]
+        wanted = dict(zip(reversed(names), reversed(dtypes), strict=False))
+        return lambda **feeds: traced(**{n: as_tensor(v, wanted[n]) for n, v in feeds.items()})
+
+    return decorate
+
+
+def variables_of(*parts: Any) -> list:
+    """The variables of layers, modules and lists. A `tf.Module` omits those of Keras layers."""
+    found = {}
+    for part in tf.nest.flatten(parts):
+        if isinstance(part, (tf.Variable, keras.Variable)):
+            found[id(part)] = part
+        elif isinstance(part, keras.layers.Layer):
+            found.update({id(weight): weight for weight in part.weights})
+        elif isinstance(part, tf.Module):
+            own = [value for name, value in vars(part).items() if not name.startswith("_self_")]
+            found.update({id(variable): variable for variable in variables_of(own)})
+    return list(found.values())
+
+
+def trainable_variables_of(*parts: Any) -> list:
+    return [variable for variable in variables_of(*parts) if variable.trainable]
+
+
+class BuiltOnFirstUse(tf.Module):
+    """Holds a variable or layer whose size is only known from the tensor that it is used with."""
+
+    value: Any = None
+
+    def __call__(self, build: Callable) -> Any:
+        if self.value is None:
+            with tf.init_scope():
+                self.value = build()
+        return self.value
+
+
+def build_once(optimizer: keras.optimizers.Optimizer, variables: list) -> None:
+    """A Keras optimizer only updates the variables that it was built for."""
+    if not optimizer.built:
+        optimizer.build(variables)

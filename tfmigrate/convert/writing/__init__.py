@@ -1,0 +1,1 @@
+"""Turn a plan into source text, keeping every byte that needs no change."""

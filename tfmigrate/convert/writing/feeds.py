@@ -1,0 +1,56 @@
+"""Feed dictionaries, which become the keyword arguments of functions."""
+
+import ast
+
+from tfmigrate.convert import syntax
+from tfmigrate.convert.analysis.values import Items, Node, nodes_in
+from tfmigrate.convert.obstacles import Refused
+from tfmigrate.convert.writing import expressions
+from tfmigrate.convert.writing.writer import Writer
+
+
+def label(node: Node) -> str:
+    return syntax.as_identifier((node.label or "").lstrip("_") or "inputs")
+
+
+def key(writer: Writer, site: ast.AST) -> str:
+    labels = {label(node) for node in nodes_in(*writer.facts.values_of(site))}
+    if len(labels) != 1 or any(isinstance(v, Items) for v in writer.facts.values_of(site)):
+        problem = "this key of a feed dictionary stands for several tensors"
+        raise Refused(site, problem, "feed each placeholder under its own name")
+    return repr(labels.pop())
+
+
+def value(writer: Writer, key_site: ast.AST, site: ast.expr) -> str:
+    """TF1 made an array of whatever was fed. `tf.function` is strict with lists, and slow."""
+    text = expressions.render(writer, site)
+    placeholders = [
+        n for n in nodes_in(*writer.facts.values_of(key_site)) if n.kind == "placeholder"
+    ]
+    whole = any("whole numbers" in node.traits for node in placeholders)
+    lists = [each for each in writer.facts.values_of(site) if isinstance(each, Items)]
+    if placeholders and any(whole or not each.exact for each in lists):
+        return f"{writer.code('np.asarray')}({text})"
+    return text
+
+
+def dictionary(writer: Writer, node: ast.Dict) -> str:
+    keys = dict(zip(node.values, node.keys, strict=True))
+    labels = [expressions.render(writer, each) for each in node.keys if each]
+    if len(set(labels)) < len(labels):
+        problem = "this dictionary feeds two tensors of the same name"
+        raise Refused(node, problem, "write it inside the call of `run`")
+
+    def render(part: ast.AST) -> str:
+        fed = keys.get(part)  # type: ignore[call-overload]
+        return value(writer, fed, part) if fed else expressions.render(writer, part)  # type: ignore[arg-type]
+
+    return writer.document.rebuilt(node, render)
+
+
+def assignment(writer: Writer, statement: ast.Assign) -> str | None:
+    """`feeds[x] = batch`."""
+    target = statement.targets[0]
+    if not (isinstance(target, ast.Subscript) and target.slice in writer.facts.keys):
+        return None
+    return f"{expressions.render(writer, target)} = {value(writer, target.slice, statement.value)}"

@@ -1,0 +1,179 @@
+"""Expressions for particular variables, which TF1 found by name in its collections."""
+
+import ast
+
+from tfmigrate.convert.analysis.values import (
+    Frame,
+    Items,
+    Mapping,
+    Node,
+    Value,
+    leaves,
+    nodes_in,
+    upstream,
+)
+from tfmigrate.convert.obstacles import Refused
+from tfmigrate.convert.planning.dynamics import is_lazy
+from tfmigrate.convert.planning.holders import Place, places_above
+from tfmigrate.convert.planning.reach import search
+from tfmigrate.convert.writing import holding, reaching
+from tfmigrate.convert.writing.reaching import Asker
+from tfmigrate.convert.writing.writer import Writer
+
+OUT_OF_REACH = "keep each variable in a name, a list or a dictionary"
+
+
+def chosen(writer: Writer, site: ast.AST) -> str | None:
+    """A comprehension that picks variables by name becomes a list of what it picked."""
+    made = [n for n in writer.facts.nodes if n.site is site and "collection" in n.traits]
+    if not made or (site in writer.facts.rules and len(made) == 1):
+        return None
+    return variables(
+        writer, site, [n for n in made if n.frame is made[0].frame][-1].detail["variables"], True
+    )
+
+
+def variables(writer: Writer, site: ast.AST, wanted: list[Node], trainable: bool) -> str:
+    frame = writer.frames_at(site)[0]
+    asker = Asker.at(writer, frame, site)
+    parts: dict[str, bool] = {}
+    for variable in wanted:
+        try:
+            text, single = _covering(writer, asker, variable, set(wanted), trainable)
+        except Refused:
+            if "ghost" not in variable.traits:
+                raise
+        else:
+            parts[text] = single
+    if all(parts.values()):
+        return f"[{', '.join(parts)}]"
+    function = writer.code("@trainable_variables_of" if trainable else "@variables_of")
+    return f"{function}({', '.join(parts)})"
+
+
+def variable(writer: Writer, asker: Asker, wanted: Node, now: bool = True) -> str:
+    text, _ = _covering(writer, asker, wanted, {wanted}, trainable=False, exact=True)
+    if now and is_lazy(wanted, writer.stages.dynamic):
+        writer.found.built = True
+    return text
+
+
+def place(writer: Writer, origin: Place, frame: Frame, site: ast.AST) -> str:
+    """What an earlier call made, as seen from a call that reuses it."""
+    asker = Asker.at(writer, frame, site)
+    chain = _chain(writer, asker, *origin)
+    holder = writer.plan.holders.at.get(origin[1])
+    if holder and not writer.plan.holders.repeats(origin[1]):
+        lazy = holding.is_lazy(writer, holder)
+        return _holder_path(writer, asker, chain) + ".value" * lazy
+    [result, *_] = writer.facts.values[origin[1]][origin[0]]
+    text = _by_value(writer, asker, chain, lambda each: each is result)
+    if holder or text is None:
+        raise Refused(site, "cannot name here the variables that this reuses", OUT_OF_REACH)
+    return text
+
+
+def _chain(writer: Writer, asker: Asker, frame: Frame, site: ast.AST) -> list[Place]:
+    """The calls from open code, or from the asker's own layer, down to a place."""
+    chain = []
+    for above in places_above(frame, site):
+        chain.append(above)
+        if writer.stages.is_open(above[0].scope) or above[0] in asker.frame.closures():
+            break
+    return [each for each in reversed(chain) if each[1] in writer.stages.creating]
+
+
+def _holder_path(writer: Writer, asker: Asker, chain: list[Place]) -> str:
+    holders = writer.plan.holders
+    if any(site not in holders.at for _, site in chain) or any(
+        holders.repeats(s) for _, s in chain[:-1]
+    ):
+        raise Refused(asker.site, "cannot name here the variables that this needs", OUT_OF_REACH)
+    names = [holders.at[site].name for _, site in chain]
+    writer.found.listed.add(chain[-1][1])
+    return ".".join([reaching.generated(writer, asker, names[0], chain[0][0]), *names[1:]])
+
+
+def _covering(
+    writer: Writer,
+    asker: Asker,
+    variable: Node,
+    wanted: set[Node],
+    trainable: bool,
+    exact: bool = False,
+) -> tuple[str, bool]:
+    """The largest thing that holds a variable and none but wanted ones; and if it is the variable."""
+    holders = writer.plan.holders
+
+    def fits(found: list[Node]) -> bool:
+        counted = [each for each in found if "trainable" in each.traits or not trainable]
+        real = [each for each in counted if "ghost" not in each.traits or each is variable]
+        return variable in real and set(real) <= wanted and not exact
+
+    creation = variable.detail["creation"]
+    chain = _chain(writer, asker, creation.frame, creation.site)
+    for depth, (frame, site) in enumerate(chain, start=1):
+        holder = holders.at.get(site)
+        if holder is None:
+            break
+        if fits([each for made in holders.below[frame, site] for each in made.variables]):
+            return _holder_path(writer, asker, chain[:depth]), False
+        if holder.kind != "helper" and not holders.repeats(site):
+            path = _holder_path(writer, asker, chain[:depth]) + ".value" * holding.is_lazy(
+                writer, holder
+            )
+            attribute = variable.detail.get("attribute")
+            return f"{path}.{attribute}" if attribute else path, True
+
+    def holds(value: Value) -> bool:
+        if value is variable or value is creation.node:
+            return True
+        holder = isinstance(value, Items | Mapping) or getattr(value, "kind", "") == "object"
+        return holder and not writer.stages.holds_tensors(value) and fits(_variables_in(value))
+
+    text = _by_value(writer, asker, chain, holds, found := [])
+    if text is None:
+        raise Refused(asker.site, f"cannot name the variable `{variable.name}` here", OUT_OF_REACH)
+    if found[0] is creation.node and creation.node is not variable and not fits(creation.variables):
+        return f"{text}.{variable.detail['attribute']}", True
+    return text, found[0] is variable
+
+
+def _variables_in(value: Value) -> list[Node]:
+    """The variables in a list or a stack of cells that holds nothing else."""
+    plain = all(getattr(leaf, "kind", "") in ("variable", "object") for leaf in leaves(value))
+    return [node for node in upstream(nodes_in(value)) if node.kind == "variable" and plain]
+
+
+def _by_value(writer: Writer, asker: Asker, chain: list[Place], wanted, found=None) -> str | None:  # type: ignore[no-untyped-def]
+    """Look among the names of the asker, and then among those of the code that made it."""
+    store, holders = writer.facts.store, writer.plan.holders
+    found = [] if found is None else found
+    path = search(store, asker.frame, asker.time, wanted)
+    binding = path and store.get(path.frame, path.name, asker.time)
+    if (
+        path
+        and binding
+        and not binding.writers & writer.stages.late_writers
+        and not writer.stages.holds_tensors(binding.value)
+    ):
+        found.append(path.value)
+        return reaching.spelled(writer, asker, path)
+    layers = [
+        each for each in chain if each[1] in holders.at and holders.at[each[1]].kind == "helper"
+    ]
+    frame = chain[len(layers)][0] if len(layers) < len(chain) else None
+    path = search(store, frame, asker.time, wanted) if frame else None
+    if not (frame and path and path.frame is frame):
+        return None
+    found.append(path.value)
+    name = path.name
+    if writer.on_self(frame.scope) and name != "self":
+        name = writer.found.attributes[frame.scope, name] = writer.naming.attribute(
+            frame.scope, name
+        )
+    elif name == "self" and frame.instance:
+        return reaching.value(writer, asker, frame.instance) + path.rest
+    if layers:
+        return f"{_holder_path(writer, asker, layers)}.{name}{path.rest}"
+    return reaching.generated(writer, asker, name, frame) + path.rest

@@ -1,0 +1,170 @@
+"""Names for what the conversion adds, taken from the program's own."""
+
+import ast
+from collections import Counter, defaultdict
+
+from tfmigrate.convert import syntax
+from tfmigrate.convert.analysis.values import Frame, nodes_in
+from tfmigrate.convert.document import Document, document_of
+from tfmigrate.convert.planning.entries import Entry
+from tfmigrate.convert.planning.groups import Group
+from tfmigrate.convert.planning.holders import Holder
+from tfmigrate.convert.planning.plan import Plan
+from tfmigrate.convert.planning.sources import Output, is_valueless, sources_in
+from tfmigrate.convert.writing.preamble import MODULES, definitions
+
+VAGUE = {
+    "op",
+    "opt",
+    "optim",
+    "optimizer",
+    "optimiser",
+    "optm",
+    "solver",
+    "train_op",
+    "training_op",
+}
+# What `tf.Module` defines itself.
+RESERVED = {"name", "name_scope", "variables", "trainable_variables", "submodules"}
+
+
+class Naming:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self._used: dict[Document, set[str]] = {}
+        self._given: dict[object, set[str]] = defaultdict(set)
+        self._kept: dict[object, str] = {}
+        self._assigned = Counter(
+            (syntax.scope_of(site), name)
+            for site, name in {(write.site, write.name) for write in plan.facts.writes}
+        )
+        for entry in plan.entries:
+            entry.name = self.new(self._entry(entry), entry.home.statement, entry.home.frame)
+        for group in dict.fromkeys(plan.groups.values()):
+            if not group.inline:
+                first = group.units[0]
+                group.name = self.new(self._group(group), first.statement, first.frame)
+        for holder in sorted(
+            plan.holders.at.values(), key=lambda h: document_of(h.site).span(h.site)
+        ):
+            holder.name = self.new(self._holder(holder), holder.site)
+
+    def new(self, names: list[str], site: ast.AST, frame: Frame | None = None) -> str:
+        """The first of `names` that is free, or else the last with a number."""
+        document, scope = document_of(site), syntax.scope_of(site)
+        space: object = document
+        if scope in self.plan.stages.layers:
+            space = scope
+        elif scope in self.plan.methods:
+            frames = [frame] if frame else [f for f in self.plan.facts.frames if f.scope is scope]
+            space = frames[0].instance.of.lineage()[-1] if frames[0].instance else scope
+        taken = self.used(document) | self._given[space]
+        name = next((each for each in names if each not in taken), syntax.fresh(names[-1], taken))
+        self._given[space].add(name)
+        return name
+
+    def kept(self, key: object, name: str, site: ast.AST) -> str:
+        """A new name, the same each time that `key` asks."""
+        if key not in self._kept:
+            self._kept[key] = self.new([name], site)
+        return self._kept[key]
+
+    def local(self, name: str, site: ast.AST) -> str:
+        """A name for use inside one generated function."""
+        document = document_of(site)
+        return syntax.fresh(name, self._variables(document) | self._given[document])
+
+    def class_for(self, function: ast.AST) -> str:
+        name = syntax.class_name(vars(function)["name"])
+        if name == vars(function)["name"]:
+            return name
+        return self.kept(function, name if name.isidentifier() else f"Layer{name}", function)
+
+    def attribute(self, scope: ast.AST, name: str) -> str:
+        """Where a local variable is kept on `self`."""
+        if scope in self.plan.stages.layers:
+            return f"{name}_" if name in RESERVED else name
+        key = (syntax.parent(scope), name)
+        if key not in self._kept:
+            root = document_of(scope).tree
+            own = {
+                n.attr
+                for n in ast.walk(root)
+                if isinstance(n, ast.Attribute) and syntax.label_of(n.value) == "self"
+            }
+            own |= {n.name for n in ast.walk(root) if isinstance(n, ast.FunctionDef)}
+            self._kept[key] = ""
+            self._given[key] = own
+        if (scope, name) not in self._kept:
+            self._kept[scope, name] = syntax.fresh(name, self._given[key])
+            self._given[key].add(self._kept[scope, name])
+        return self._kept[scope, name]
+
+    def used(self, document: Document) -> set[str]:
+        """A name that only ever held train ops is free for the function that replaces them."""
+        if document not in self._used:
+            writes = [w for w in self.plan.facts.writes if document_of(w.site) is document]
+            real = {w.name for w in writes if not (is_valueless(w.value) and nodes_in(w.value))}
+            freed = {write.name for write in writes} - real
+            self._used[document] = (self._variables(document) | real) - freed
+            self._used[document] |= {*MODULES, *definitions()}
+        return self._used[document]
+
+    def _variables(self, document: Document) -> set[str]:
+        nodes = ast.walk(document.tree)
+        return {syntax.label_of(n) or "" for n in nodes if isinstance(n, ast.Name | ast.arg)}
+
+    def _entry(self, entry: Entry) -> list[str]:
+        work = entry.work
+        fetch = entry.slices[0].run.fetch_site
+        parts = getattr(fetch, "elts", [fetch])
+        values = self.plan.facts.values_of
+        trains = [u for u in work.needs if u.has("train")]
+        if trains or not work.results:
+            acting = [
+                p
+                for p in parts
+                if any(
+                    "effect" in n.traits or "valueless" in n.traits for n in nodes_in(*values(p))
+                )
+            ]
+            label = syntax.label_of(acting[0]) if len(acting) == 1 else None
+            if trains and (label is None or label.strip("_") in VAGUE):
+                return ["train_step"]
+            return [label, f"run_{label.lstrip('_')}"] if label else ["update"]
+        outputs = [s.name for s in sources_in(*work.results) if isinstance(s, Output)]
+        labels = list(dict.fromkeys(outputs or filter(None, map(syntax.label_of, parts))))
+        if not 0 < len(labels) <= 2:
+            return ["evaluate"]
+        return [
+            f"compute_{'_and_'.join(label.strip('_').removesuffix('_tensor') for label in labels)}"
+        ]
+
+    def _group(self, group: Group) -> list[str]:
+        if any(unit.has("train") for unit in group.units):
+            return ["apply_update"]
+        names = [name for _, name in group.returns] or [n for u in group.units for n in u.outputs]
+        last = max(group.returns, key=lambda pair: pair[0].lineno)[1] if group.returns else None
+        label = last or (
+            names[-1] if names else "summaries" if group.units[0].has("summary") else "rest"
+        )
+        return [f"compute_{label}", f"forward_{label}"]
+
+    def _holder(self, holder: Holder) -> list[str]:
+        site, statement = holder.site, syntax.statement_of(holder.site)
+        function = syntax.label_of(getattr(site, "func", None)) or "value"
+        function = syntax.as_identifier(function.lower() if function.istitle() else function)
+        label = syntax.label_of(statement)
+        unique = label and self._assigned[syntax.scope_of(site), label] == 1
+        inner = any(above in self.plan.holders.at for above in syntax.ancestors(site))
+        many = bool(self.plan.holders.repeats(site))
+        if holder.kind == "value":
+            whole = label and getattr(statement, "value", None) is site
+            stem = label if whole else "drawn" if site in self.plan.facts.draws else function
+            return [f"{stem}_list" if many else f"{stem}_holder" if whole else stem]
+        stem = (
+            (label if label and unique and not inner else function)
+            .rstrip("_")
+            .removesuffix("_layer")
+        )
+        return [f"{stem}_layer{'s' * many}"]

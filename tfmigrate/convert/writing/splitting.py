@@ -1,0 +1,144 @@
+"""The two halves of a statement that both makes variables and computes, loops and branches too."""
+
+import ast
+
+from tfmigrate.convert import syntax
+from tfmigrate.convert.document import shifted
+from tfmigrate.convert.obstacles import Refused
+from tfmigrate.convert.writing import holding, statements, variables
+from tfmigrate.convert.writing.layout import is_code, wrapped
+from tfmigrate.convert.writing.writer import Writer
+
+JUMPS = ast.Break | ast.Continue | ast.Return | ast.Raise
+
+
+def set_up_whole(writer: Writer, statement: ast.stmt) -> str:
+    """The half that runs once, with the copies that the other half will read."""
+    with writer.setting(ahead={}):
+        text = _set_up(writer, statement)
+        first = [
+            f"{copy} = {name}" for copy, name in writer.known.copies.get(statement, {}).items()
+        ]
+        last = [f"{c} = {name}" for c, name in writer.known.late_copies.get(statement, {}).items()]
+        return (
+            _lines(writer, statement, [*first, *writer.ahead])
+            + text
+            + _lines(writer, statement, last)
+        )
+
+
+def moved_whole(writer: Writer, statement: ast.stmt) -> str:
+    with writer.setting(ahead={}):
+        text = _moved(writer, statement)
+        lead = statements.lead(writer, statement, blank=True)
+        lead = lead if lead and text.startswith(lead) else ""
+        return lead + _lines(writer, statement, list(writer.ahead)) + text.removeprefix(lead)
+
+
+def _lines(writer: Writer, statement: ast.stmt, lines: list[str]) -> str:
+    indent = writer.document.indent(statement)
+    return "".join(wrapped(f"{indent}{line}\n", writer.step) for line in lines)
+
+
+def _in_class(writer: Writer) -> bool:
+    return writer.split in writer.stages.layers
+
+
+def _creates(writer: Writer, statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.FunctionDef):
+        return statement in writer.stages.layers
+    made = writer.stages.creating | writer.facts.draws
+    return any(inner in made for inner in ast.walk(statement))
+
+
+def _in_split_loop(writer: Writer, statement: ast.stmt) -> bool:
+    loops = [above for above in syntax.enclosing(statement) if isinstance(above, syntax.Loop)]
+    return any(writer.stages.computes(loop) and not writer.stages.drives(loop) for loop in loops)
+
+
+def is_set_up(writer: Writer, statement: ast.stmt) -> bool:
+    """Whether a statement without tensors is written where the variables are made."""
+    if statement in writer.known.set_up or _creates(writer, statement):
+        return True
+    if _in_class(writer):
+        stores = any(isinstance(t, ast.Attribute) for t in getattr(statement, "targets", []))
+        return stores and statement not in writer.stages.late_writers
+    return not _in_split_loop(writer, statement) or statement not in writer.known.moved
+
+
+def _is_moved(writer: Writer, statement: ast.stmt) -> bool:
+    if statement in writer.stages.late_writers or isinstance(statement, JUMPS):
+        return True
+    if _in_split_loop(writer, statement) and statement in writer.known.moved:
+        return not (variables.is_change(statement) and _creates(writer, statement))
+    return _in_class(writer) and not is_set_up(writer, statement)
+
+
+def _set_up(writer: Writer, statement: ast.stmt) -> str:
+    try:
+        made = _lines(writer, statement, holding.set_up_lines(writer, statement))
+    except Refused as refusal:
+        writer.shared.obstacles[refusal.obstacle] = None
+        return ""
+    if isinstance(statement, syntax.Scope) or not syntax.blocks(statement):
+        return made + _simple_set_up(writer, statement, bool(made))
+    inner = [each for block in syntax.blocks(statement) for each in block]
+    if statement in writer.stages.late_writers:
+        indent, own = writer.document.indent(inner[0]), writer.document.indent(statement)
+        return made + shifted("".join(_set_up(writer, each) for each in inner), indent, own)
+    if not any(_needs_set_up(writer, each) for each in syntax.statements_in(statement)):
+        return ""
+    remarks = not any(
+        _is_moved(writer, each)
+        for each in syntax.statements_in(statement)
+        if not syntax.blocks(each)
+    )
+    text = statements.compound(writer, statement, lambda each: _set_up(writer, each), remarks)
+    return (
+        statements.lead(writer, statement, blank=False) * (remarks and _has_lead(writer, statement))
+        + text
+    )
+
+
+def _has_lead(writer: Writer, statement: ast.stmt) -> bool:
+    return _in_class(writer) or statement not in writer.plan.units.statements
+
+
+def _needs_set_up(writer: Writer, statement: ast.stmt) -> bool:
+    if syntax.blocks(statement) and not isinstance(statement, syntax.Scope):
+        return False
+    if statement in writer.stages.late_writers:
+        return _creates(writer, statement)
+    return (
+        not isinstance(statement, JUMPS | ast.Pass)
+        and is_set_up(writer, statement)
+        and not statements.is_deleted(writer, statement)
+    )
+
+
+def _simple_set_up(writer: Writer, statement: ast.stmt, held: bool) -> str:
+    if isinstance(statement, JUMPS):
+        if isinstance(statement, ast.Return):
+            later = [s for s in vars(writer.split)["body"] if s.lineno > statement.lineno]
+            early = any(_creates(writer, each) for each in later)
+            return _lines(writer, statement, ["return"] * early)
+        return statements.simple(writer, statement, remarks=False)
+    if statement in writer.stages.late_writers or not is_set_up(writer, statement):
+        return ""
+    if held and statement not in writer.known.set_up and statement in writer.known.moved:
+        return ""
+    remarks = not _is_moved(writer, statement)
+    lead = statements.lead(writer, statement, blank=False) if remarks else ""
+    return lead + statements.single(writer, statement, remarks)
+
+
+def _moved(writer: Writer, statement: ast.stmt) -> str:
+    top = statement in writer.plan.units.statements
+    lead = statements.lead(writer, statement, blank=not top)
+    if isinstance(statement, syntax.Scope) or not syntax.blocks(statement):
+        return lead + statements.single(writer, statement) if _is_moved(writer, statement) else ""
+    simple = [each for each in syntax.statements_in(statement) if not syntax.blocks(each)]
+    if not any(_is_moved(writer, each) for each in simple):
+        return ""
+    text = statements.compound(writer, statement, lambda each: _moved(writer, each))
+    return lead + text if is_code(text) else ""
