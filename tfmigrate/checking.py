@@ -29,8 +29,14 @@ DEFAULT_MAX_MEGABYTES = 1000
 MAX_ATTEMPTS = 5
 # The legacy side is at most a step ahead of the port, so it ends soon after it, or not at all.
 LEGACY_GRACE_SECONDS = 1.0
-# Sets of strings then iterate alike on both sides, if both have the same version of Python.
-ENVIRONMENT = {"PYTHONHASHSEED": "0"}
+ENVIRONMENT = {
+    # Sets of strings then iterate alike on both sides, if both have the same version of Python.
+    "PYTHONHASHSEED": "0",
+    # Every step copies every variable. Told this, glibc reuses that memory instead of remapping it.
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_TRIM_THRESHOLD_": str(1 << 30),
+    "MALLOC_ARENA_MAX": "1",
+}
 
 Progress = Callable[[int], None]
 

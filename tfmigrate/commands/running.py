@@ -19,9 +19,7 @@ Arguments = Annotated[
 Steps = Annotated[str, typer.Option(metavar="N|all", help="How many training steps to cover.")]
 Seed = Annotated[
     int,
-    typer.Option(
-        min=0, max=2**31, help="Seeds Python and NumPy, until a program seeds them itself."
-    ),
+    typer.Option(min=0, max=2**31, help="For the randomness that a program does not seed itself."),
 ]
 Outputs = Annotated[
     bool, typer.Option("--outputs", help="Also cover every value that Session.run returns.")

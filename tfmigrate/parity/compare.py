@@ -18,6 +18,7 @@ def share_of_tolerance(expected: ArrayLike, actual: ArrayLike, tolerance: ArrayL
         return math.inf
     precision = np.result_type(expected, actual, np.float32)
     with np.errstate(all="ignore"):
-        error = np.abs(np.subtract(actual, expected, dtype=precision))
-        share = np.max(error / np.maximum(tolerance, np.finfo(precision).tiny), initial=0.0)
+        error = np.atleast_1d(np.subtract(actual, expected, dtype=precision))
+        np.abs(error, out=error)
+        share = (error / np.add(tolerance, np.finfo(precision).tiny)).max(initial=0.0)
     return math.inf if np.isnan(share) else float(share)

@@ -11,7 +11,7 @@ import numpy as np
 from tfmigrate.parity import tolerances
 from tfmigrate.parity.compare import share_of_tolerance
 from tfmigrate.parity.layouts import Piece
-from tfmigrate.recording.fingerprint import filling_of, is_round, sample
+from tfmigrate.recording.fingerprint import LARGE_SAMPLE_SIZE, filling_of, is_round, sample
 from tfmigrate.recording.timeline import Timeline
 
 # Mean, standard deviation and bounds of each standard draw.
@@ -81,13 +81,15 @@ def _same_distribution(
         }
 
     family = origins[0]["family"]
-    standard = (actual - piece.values(filled("shift"))) / piece.cut(filled("scale"))
+    arrays = (actual, piece.values(filled("shift")), piece.cut(filled("scale")))
+    actual, shift, scale = (sample(array, LARGE_SAMPLE_SIZE) for array in arrays)
+    standard = (actual - shift) / scale
     if own is None or own["family"] == "other":
-        return _could_be(sample(standard, 100_000), family, actual)
+        return _could_be(standard, family, actual)
     if own["family"] != family:
         return False
     if "draw" in own:
-        return bool(np.allclose(standard.ravel(), own["draw"], atol=1e-3))
+        return bool(np.allclose(standard, own["draw"], atol=1e-3))
     # The port's own standard draw, or its mirror image, must give the same values.
     draw = (actual - own["shift"]) / own["scale"]
     mirrored = 2 * STANDARD[family][0] - draw
@@ -110,7 +112,7 @@ def _could_be(standard: np.ndarray, family: str, actual: np.ndarray) -> bool:
 def _look_alike(expected: np.ndarray, actual: np.ndarray, own: Any) -> bool:
     if _is_constant(actual) and not own:
         return False
-    first, second = np.sort(sample(expected, 100_000)), np.sort(sample(actual, 100_000))
+    first, second = (np.sort(sample(a, LARGE_SAMPLE_SIZE)) for a in (expected, actual))
     both = np.concatenate([first, second])
     distance = np.abs(np.searchsorted(first, both) - np.searchsorted(second, both)).max()
     return bool(distance / first.size < _ks_limit(first.size / 2))

@@ -7,11 +7,12 @@ then differ, other matchings are proposed. Any matching under which every stage 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import astuple
 from typing import Any
 
 from tfmigrate.errors import CannotRun
+from tfmigrate.parity.assignments import assignments
 from tfmigrate.parity.initial import initial_gap
 from tfmigrate.parity.layouts import Piece, Source, covers, pieces_for, role_of
 from tfmigrate.recording.format import Event
@@ -23,7 +24,6 @@ Pins = list[list[Any]]
 """Links as JSON, by the order in which the port creates its variables."""
 
 MAX_ALTERNATIVES = 120
-MAX_SEARCH_NODES = 20_000
 
 
 def to_pins(links: Links) -> Pins:
@@ -119,7 +119,7 @@ class Matcher:
 
         for natural in (True, False):
             choices = [options(variable, natural) for variable in variables]
-            found = _assignments(choices, lambda pieces: all(covers(pieces, s) for s in needed))
+            found = assignments(choices, lambda pieces: all(covers(pieces, s) for s in needed))
             for pieces in itertools.islice(found, MAX_ALTERNATIVES // 2):
                 yield {**kept, **{v: p for v, p in zip(variables, pieces, strict=True) if p}}
 
@@ -196,25 +196,6 @@ class Matcher:
     def _source(self, key: int) -> Source:
         legacy = self._timeline.variables[key]
         return Source(key, legacy["name"], self._timeline.values[key].shape, legacy["cell"])
-
-
-def _assignments(
-    choices: list[list[Piece | None]], is_complete: Callable[[list[Piece]], bool]
-) -> Iterator[list[Piece | None]]:
-    """One choice for each position, none overlapping, earlier choices first."""
-    stack: list[list[Piece | None]] = [[]]
-    for _ in range(MAX_SEARCH_NODES):
-        if not stack:
-            return
-        chosen = stack.pop()
-        taken = [piece for piece in chosen if piece]
-        if len(chosen) == len(choices):
-            if is_complete(taken):
-                yield chosen
-            continue
-        free = [p for p in choices[len(chosen)] if p is None or not any(map(p.overlaps, taken))]
-        # Going without a counterpart is a last resort, not an alternative.
-        stack.extend([*chosen, p] for p in reversed([p for p in free if p] or free))
 
 
 def _numbered(label: str, key: int, labels: dict[int, str]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -18,7 +19,7 @@ UPDATE = 2.0**-14
 PEAK_DECAY = 0.9
 OUTPUT = 1e-4
 # Small enough for the temporaries of one comparison to stay in the processor's cache.
-CHUNK = 1 << 15
+CHUNK = 1 << 16
 
 
 def norm(array: np.ndarray) -> float:
@@ -28,6 +29,16 @@ def norm(array: np.ndarray) -> float:
     if 1e-30 < squares < 1e30 or not flat.any():
         return math.sqrt(squares)
     return float(np.linalg.norm(flat.astype(np.float64)))
+
+
+def distance(one: np.ndarray, other: np.ndarray) -> float:
+    return math.hypot(*(norm(first - second) for first, second in _chunks(one, other)))
+
+
+def _chunks(*arrays: np.ndarray) -> Iterator[list[np.ndarray]]:
+    flat = [array.reshape(-1) for array in arrays]
+    for start in range(0, flat[0].size, CHUNK):
+        yield [array[start : start + CHUNK] for array in flat]
 
 
 def initial(expected: np.ndarray) -> float:
@@ -47,7 +58,7 @@ def loss(value: float, sensitivity: float, largest: float) -> float:
 def relative_gap(expected: np.ndarray, actual: np.ndarray, largest: float) -> float:
     """In norms. `largest` is the largest norm that any variable's gradient has had."""
     scale = norm(expected) + NOISE_FLOOR * largest
-    return share_of_tolerance(0.0, norm(actual - expected), np.float64(scale))
+    return share_of_tolerance(0.0, distance(expected, actual), np.float64(scale))
 
 
 def update_share(
@@ -55,10 +66,8 @@ def update_share(
 ) -> float:
     """For an update made from the recorded gradient, per element. Advances `peak` in place."""
     epsilon = max(np.finfo(expected.dtype).eps, np.finfo(actual.dtype).eps)
-    arrays = [array.reshape(-1) for array in (before, expected, actual, peak)]
     worst = 0.0
-    for start in range(0, before.size, CHUNK):
-        old, new, got, recent = (array[start : start + CHUNK] for array in arrays)
+    for old, new, got, recent in _chunks(before, expected, actual, peak):
         recent *= PEAK_DECAY
         np.maximum(recent, np.abs(new - old), out=recent)
         tolerance = np.abs(new)
@@ -74,8 +83,8 @@ def own_change_share(
     """For a change that the port computed from its own activations, in norms."""
     if expected.dtype.kind != "f":
         return share_of_tolerance(expected, actual, 0.0)
-    change = norm(expected - before)
+    change = distance(before, expected)
     tolerance = 4 * EPSILON * norm(expected)
     if change:
         tolerance += GRADIENT * (change + NOISE_FLOOR * largest)
-    return share_of_tolerance(0.0, norm(actual - expected), np.float64(tolerance))
+    return share_of_tolerance(0.0, distance(expected, actual), np.float64(tolerance))

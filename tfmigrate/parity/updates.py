@@ -49,12 +49,14 @@ class UpdateJudge:
             if piece.keys[0] in step.trained:
                 self.evidence[variable].add_change(step, piece, before, expected, actual)
             if is_handed:
-                peak = self._peaks.setdefault(variable, np.zeros_like(before))
+                if variable not in self._peaks:
+                    self._peaks[variable] = np.zeros(before.shape, before.dtype)
+                peak = self._peaks[variable]
                 share = tolerances.update_share(before, expected, actual, peak)
                 self._note(step, variable, "update", share, before, expected, actual)
             elif not (np.array_equal(before, expected) and np.array_equal(before, actual)):
                 own.append((variable, before, expected, actual))
-        changes = [tolerances.norm(new - old) for _, old, new, _ in own if new.dtype.kind == "f"]
+        changes = [tolerances.distance(old, new) for _, old, new, _ in own if new.dtype.kind == "f"]
         self._largest_own_change = max([self._largest_own_change, *changes])
         for variable, before, expected, actual in own:
             share = tolerances.own_change_share(before, expected, actual, self._largest_own_change)

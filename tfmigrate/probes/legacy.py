@@ -24,7 +24,7 @@ def main(request: Dict[str, Any]) -> None:
 
     def note_seeds(seeds: shuffles.Seeds) -> shuffles.Seeds:
         if seeds[0] is None:
-            seeds = [request["program"]["seed"] + 1, next(shuffle_numbers)]
+            seeds = [journal.seed + 1, next(shuffle_numbers)]
         journal.write("shuffle", seeds=seeds)
         return seeds
 
@@ -34,8 +34,9 @@ def main(request: Dict[str, Any]) -> None:
             shuffles.choose_seeds(note_seeds)
 
     with program.probing():
-        journal = Journal(Writer(parent.output_stream()), request, finish)
-        journal.begin(request["program"])
+        is_stored = request["max_bytes"] is not None
+        journal = Journal(Writer(parent.output_stream(), checksums=is_stored), request, finish)
+        journal.begin()
     is_eager = request["program"]["dialect"] in EAGER_DIALECTS
     recorder = TapeRecorder(journal) if is_eager else SessionRecorder(journal)
     after_import("tensorflow", watch)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tfmigrate.probes import frames
 from tfmigrate.probes.patching import wrap
-from tfmigrate.recording.fingerprint import is_round
+from tfmigrate.recording.fingerprint import is_round, sample
 
 Origin = Dict[str, Any]
 
@@ -43,16 +43,16 @@ def remember(family: str, standard: np.ndarray) -> None:
 
 def origin_of(value: np.ndarray) -> Optional[Origin]:
     """`value` is `scale * draw + shift`. Too small a value gives the draw in place of those."""
-    flat = np.asarray(value, np.float64).reshape(-1)
+    flat, size = sample(value).astype(np.float64), np.size(value)
     for index in reversed(range(len(_draws))):
         family, standard, line = _draws[index]
-        if standard.size != flat.size:
+        if standard.size != size:
             continue
-        origin = _explain(flat, standard.reshape(-1), line)
+        origin = _explain(flat, sample(standard), line)
         if origin:
             del _draws[index]
             return {"family": family, **origin}
-    if _draws and _draws[-1][2] is None and _draws[-1][1].size == flat.size > 1 and np.ptp(flat):
+    if _draws and _draws[-1][2] is None and _draws[-1][1].size == size > 1 and np.ptp(flat):
         # Made from TensorFlow's last draw in some other way, as an orthogonal matrix is.
         _draws.pop()
         return {"family": "other"}

@@ -8,6 +8,7 @@ from typing import Any, Dict, List, NoReturn
 from tfmigrate.errors import CannotRun
 from tfmigrate.probes import origins, parent, private, program, shuffles
 from tfmigrate.probes.patching import after_import
+from tfmigrate.probes.scratch import shell
 from tfmigrate.probes.tf2.watcher import Watcher
 from tfmigrate.recording.format import read_events
 from tfmigrate.recording.timeline import Timeline
@@ -26,6 +27,7 @@ def main(request: Dict[str, Any]) -> None:
     watchers: List[Watcher] = []
 
     def stop(run: LockStep) -> NoReturn:
+        run.notes += [f"The port's command `{line}` was skipped." for line in shell.skipped]
         behaviour = run.findings.first("init")
         reach = behaviour.rank if behaviour else (-1 if run.search.retry else math.inf, 0)
         parent.finish(
@@ -53,7 +55,8 @@ def main(request: Dict[str, Any]) -> None:
             run.begin()
             shuffles.choose_seeds(recorded_seeds)
 
-    timeline = Timeline(read_events(parent.input_stream(), request["recording"]))
+    # The parent has verified a stored recording.
+    timeline = Timeline(read_events(parent.input_stream(), request["recording"], checksums=False))
     if request["settings"]["outputs"] and not timeline.manifest["outputs"]:
         raise CannotRun(f"{request['recording']} was recorded without --outputs")
     run = LockStep(timeline, Settings(**request["settings"]), stop)

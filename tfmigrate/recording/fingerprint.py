@@ -8,6 +8,7 @@ import numpy as np
 Fingerprint = Dict[str, Any]
 
 SAMPLE_SIZE = 4096
+LARGE_SAMPLE_SIZE = 1 << 17
 
 
 def is_numeric(value: Any) -> bool:
@@ -28,13 +29,14 @@ def fingerprint(value: Any) -> Optional[Fingerprint]:
     array = np.asarray(value)
     if not is_numeric(array) or not array.size:
         return None
-    flat = array.reshape(-1).astype(np.float64)
+    flat = sample(array, LARGE_SAMPLE_SIZE).astype(np.float64)
+    # Not dot: BLAS would start threads that go on spinning while the program trains.
     with np.errstate(all="ignore"):
         result = {
             "shape": list(array.shape),
             "mean": float(flat.mean()),
-            "rms": float(np.sqrt(flat.dot(flat) / flat.size)),
-            "order": float(flat.dot(_position_weights(flat.size))),
+            "rms": float(np.sqrt(np.einsum("i,i", flat, flat) / flat.size)),
+            "order": float(np.einsum("i,i", flat, _position_weights(flat.size))),
             "min": float(flat.min()),
             "max": float(flat.max()),
         }

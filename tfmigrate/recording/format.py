@@ -26,8 +26,9 @@ class Truncated(CannotRun):
 
 
 class Writer:
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
+    def __init__(self, stream: IO[bytes], checksums: bool = True) -> None:
+        """A pipe damages nothing, and checksums would cost as much as a large model's step."""
+        self._stream, self._checksums = stream, checksums
         self.size = stream.write(MAGIC + b"%d\n" % VERSION)
 
     def write(self, event: Event) -> None:
@@ -47,7 +48,7 @@ class Writer:
 
         text = json.dumps(event, default=store, separators=(",", ":")).encode()
         checksum = zlib.crc32(text)
-        for chunk in chunks:
+        for chunk in chunks if self._checksums else ():
             checksum = zlib.crc32(chunk, checksum)
         for chunk in (FRAME_HEADER.pack(len(text), length, checksum), text, *chunks):
             self._stream.write(chunk)
@@ -59,11 +60,11 @@ def is_recording(start: bytes) -> bool:
     return start.startswith(MAGIC)
 
 
-def read_events(stream: IO[bytes], name: str) -> Iterator[Event]:
+def read_events(stream: IO[bytes], name: str, checksums: bool = True) -> Iterator[Event]:
     """Yield events up to and including the one of type "end"."""
     _check_version(stream.readline(len(MAGIC) + 10), name)
     while True:
-        event = _read_frame(stream, name)
+        event = _read_frame(stream, name, checksums)
         yield event
         if event["type"] == "end":
             return
@@ -82,10 +83,10 @@ def _check_version(line: bytes, name: str) -> None:
         )
 
 
-def _read_frame(stream: IO[bytes], name: str) -> Event:
+def _read_frame(stream: IO[bytes], name: str, checksums: bool) -> Event:
     text_length, length, checksum = FRAME_HEADER.unpack(_read(stream, FRAME_HEADER.size, name))
     text, payload = _read(stream, text_length, name), _read(stream, length, name)
-    if zlib.crc32(payload, zlib.crc32(text)) != checksum:
+    if checksums and zlib.crc32(payload, zlib.crc32(text)) != checksum:
         raise _damaged(name)
 
     def load(fields: Dict[str, Any]) -> Any:

@@ -38,7 +38,7 @@ class StepClock:
 
 
 class Journal:
-    """`settings` has `steps` and `max_bytes` (None for no limit) and `outputs`."""
+    """`settings` has `program`, `outputs`, and `steps` and `max_bytes` (None for no limit)."""
 
     def __init__(
         self, writer: Writer, settings: Dict[str, Any], on_end: Callable[[Event], NoReturn]
@@ -52,17 +52,18 @@ class Journal:
         self.steps = 0
         self.clock = StepClock()
         self.wants_outputs: bool = settings["outputs"]
+        self.seed: int = settings["program"]["seed"]
         self.faults: List[str] = []
 
     @property
     def is_full(self) -> bool:
         return self.steps == self._settings["steps"]
 
-    def begin(self, program: Dict[str, Any]) -> None:
+    def begin(self) -> None:
         self.write(
             "manifest",
-            program=program["name"],
-            seed=program["seed"],
+            program=self._settings["program"]["name"],
+            seed=self.seed,
             python="{}.{}".format(*sys.version_info),
             outputs=self.wants_outputs,
         )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from tfmigrate.parity.diagnosis.data import diagnose_data
@@ -16,7 +18,8 @@ def diagnose_gradient(evidence: GradientEvidence, label: str) -> Diagnosis | Non
     if first is None:
         return None
     # Weights of zero give the same loss for any input, which leaves the gradient to show it.
-    data = None if weights.any() else diagnose_data(first)
+    every_input = set(range(len(first.batch)))
+    data = None if weights.any() else diagnose_data(replace(first, inputs_seen=every_input))
     if data:
         return data
     legacy, port = first.plan["forward"], [node["type"] for node in first.port_forward]

@@ -22,16 +22,16 @@ sources: Dict[Op, Source] = {}
 tapped_ops: Set[Op] = set()
 random_pipelines: Set[Optional[str]] = set()
 _numbers = itertools.count()
+_unseeded_ops = itertools.count(1)
 _loops: Dict[Any, int] = {}
 _added_ops: Dict[Any, int] = defaultdict(int)
 _tapped: List[Tuple[Source, Any]] = []
 
 
-def install() -> None:
+def install(seed: int) -> None:
     random_ops.hook(_note_source, stateless=False)
     private.hook("while_context_init", _one_iteration_at_a_time)
-    if private.is_tensorflow_1():
-        private.hook("get_seed", _seed_without_taps)
+    private.hook("get_seed", functools.partial(_choose_seeds, seed))
 
 
 def tensors_of(source: Source) -> List[Tensor]:
@@ -118,10 +118,13 @@ def _one_iteration_at_a_time(
     self._parallel_iterations = 1
 
 
-def _seed_without_taps(original: Callable[..., Any], op_seed: Optional[int]) -> Any:
-    """TensorFlow 1 seeds an op by how many ops precede it, so the taps must not count."""
+def _choose_seeds(seed: int, original: Callable[..., Any], op_seed: Optional[int]) -> Any:
     graph = private.module("framework.ops").get_default_graph()
-    if op_seed is None and graph.seed is not None and _added_ops[graph]:
+    if op_seed is None and graph.seed is None:
+        # The program would take any values, and these make its recording repeatable.
+        return seed + 1, next(_unseeded_ops)
+    if op_seed is None and private.is_tensorflow_1():
+        # TensorFlow 1 seeds an op by how many ops precede it, so the taps must not count.
         op_seed = graph._last_id - _added_ops[graph]
     return original(op_seed)
 

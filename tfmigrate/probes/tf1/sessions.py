@@ -32,7 +32,7 @@ class SessionRecorder:
 
     def install(self) -> None:
         registry.install()
-        draws.install()
+        draws.install(self._journal.seed)
         private.hook("session_run", self._on_run)
         private.hook("session_callable", _callable_through_run)
         private.hook("session_callable_from_options", _keras_callable_through_run)

@@ -92,7 +92,7 @@ class VariableWatcher:
             watched = WatchedVariable(
                 len(self._watched),
                 description,
-                lambda: describing.as_array(variable.read_value().numpy()),
+                lambda: describing.as_array(variable.read_value()),
                 lambda value: variable.assign(np.asarray(value, dtype.as_numpy_dtype)),
             )
             description["origin"] = origins.origin_of(watched.initial)
