@@ -84,12 +84,13 @@ def start_side(side, examples, folder, python=None):
 def results(request, tmp_path_factory):
     python = request.getfixturevalue("legacy_python") if request.param == "real_1_15" else None
     folder = tmp_path_factory.mktemp("guide")
+    originals = BLOCKS["TF1"] | (BLOCKS["TF1.15 only"] if python else {})
     ports = dict(BLOCKS["TF2"])
     selected = {item.originalname for item in request.session.items}
     if test_the_naive_port_differs.__name__ in selected:
         ports |= {f"naive {title}": ports[title].replace(*edit) for title, edit in NAIVE.items()}
     with ExitStack() as stack:
-        tf1 = stack.enter_context(start_side("TF1", BLOCKS["TF1"], folder, python))
+        tf1 = stack.enter_context(start_side("TF1", originals, folder, python))
         tf2 = stack.enter_context(start_side("TF2", ports, folder))
         return tf1.wait(), tf2.wait()
 
@@ -116,6 +117,14 @@ def test_the_halves_agree(results, title):
     assert share(tf1[title], tf2[title]) <= 1
 
 
+@pytest.mark.legacy
+@pytest.mark.parametrize("results", ["real_1_15"], indirect=True)
+@pytest.mark.parametrize("title", BLOCKS["TF1.15 only"])
+def test_the_halves_that_need_real_tf1_agree(results, title):
+    tf1, tf2 = results
+    assert share(tf1[title], tf2[title]) <= 1
+
+
 @pytest.mark.parametrize("results", ["compat_v1"], indirect=True)
 @pytest.mark.parametrize("title", NAIVE)
 def test_the_naive_port_differs(results, title):
@@ -129,9 +138,10 @@ def test_the_plain_examples_hold(title):
 
 
 def test_no_block_escapes_the_tests():
-    assert set(BLOCKS) == {"Setup", "TF1 setup", "TF2 setup", "TF1", "TF2", "Example"}
+    labels = {"Setup", "TF1 setup", "TF2 setup", "TF1", "TF1.15 only", "TF2", "Example"}
+    assert set(BLOCKS) == labels
     assert sum(map(len, BLOCKS.values())) == GUIDE.count("```") / 2
-    assert BLOCKS["TF1"].keys() == BLOCKS["TF2"].keys()
+    assert BLOCKS["TF1"].keys() | BLOCKS["TF1.15 only"].keys() == BLOCKS["TF2"].keys()
     traps = GUIDE[GUIDE.index("## Optimizer traps") : GUIDE.index("## Faults in the tutorials")]
     assert re.findall(r"^### (.+)", traps, re.M) == list(NAIVE)
 

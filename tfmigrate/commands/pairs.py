@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tfmigrate.commands.options import HtmlFile, JsonFile, LegacyPython, PortPython
+from tfmigrate.commands.running import ALL_STEPS, parse_steps, progress_bar, require_report_file
 from tfmigrate.errors import CannotRun
 
 MAX_STEPS = 1_000_000
@@ -22,7 +23,7 @@ def pairs(
     ] = None,
     steps: Annotated[
         str, typer.Option(metavar="N|all", help="Steps per pair; all is each one's own count.")
-    ] = "all",
+    ] = ALL_STEPS,
     legacy_python: LegacyPython = None,
     port_python: PortPython = None,
     json_file: JsonFile = None,
@@ -35,7 +36,6 @@ def pairs(
 ) -> None:
     """Train each reference model in TF1 and in native TF2, and compare every step."""
     from rich.console import Console
-    from rich.progress import Progress
 
     from tfmigrate import files
     from tfmigrate.pairs import catalog, comparison, report, training
@@ -44,9 +44,14 @@ def pairs(
         for pair in catalog.PAIRS:
             print(f"{pair.name:28}{pair.summary}")
         return
-    count = _step_count(steps)
+    count = parse_steps(steps)
+    if count and count > MAX_STEPS:
+        raise CannotRun(f"--steps takes at most {MAX_STEPS} here, since every loss is kept")
     chosen = catalog.select(names or (), data)
-    _check_destinations([path for path in (json_file, html_file) if path], data)
+    require_report_file(json_file)
+    require_report_file(html_file)
+    if json_file and html_file and json_file.resolve() == html_file.resolve():
+        raise CannotRun(f"--json and --html both name {json_file}")
     if tensorboard:
         if not any(pair.writes_graph for pair in chosen):
             raise CannotRun("--tensorboard is for the California pairs that take steps")
@@ -54,12 +59,8 @@ def pairs(
 
     legacy = training.Side("tf1", chosen, legacy_python, count, tensorboard)
     port = training.Side("tf2", chosen, port_python, count, tensorboard)
-    stderr = Console(stderr=True)
-    with Progress(console=stderr, transient=True, disable=not stderr.is_terminal) as progress:
-        task = progress.add_task("Training both sides", total=2 * len(chosen))
-        tf1, tf2 = training.train(
-            legacy, port, on_progress=lambda done: progress.update(task, completed=done)
-        )
+    with progress_bar("Training both sides", 2 * len(chosen)) as on_progress:
+        tf1, tf2 = training.train(legacy, port, on_progress=on_progress)
     results = [comparison.compare(pair, tf1[pair.name], tf2[pair.name]) for pair in chosen]
 
     Console().print(report.as_table(results))
@@ -69,22 +70,3 @@ def pairs(
         files.write_text(html_file, report.as_page(results))
     codes = {result.verdict.exit_code for result in results}
     raise typer.Exit(min(codes - {0}, default=0))
-
-
-def _step_count(text: str) -> int | None:
-    if text == "all":
-        return None
-    if not (text.isdecimal() and 1 <= float(text) <= MAX_STEPS):
-        raise CannotRun(f"--steps takes a whole number from 1 to {MAX_STEPS}, or all; got {text!r}")
-    return int(text)
-
-
-def _check_destinations(destinations: list[Path], data: Path | None) -> None:
-    """Refuse before training, not after it."""
-    taken = [data.resolve()] if data else []
-    for path in destinations:
-        if path.resolve() in taken:
-            raise CannotRun(f"{path} is given twice, and would be overwritten")
-        if path.is_dir() or not path.parent.is_dir():
-            raise CannotRun(f"cannot write {path}: not a file in an existing folder")
-        taken.append(path.resolve())
