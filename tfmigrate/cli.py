@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -20,8 +21,20 @@ app.command()(check)
 app.command()(convert)
 
 
+def print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print("tfmigrate", version("tfmigrate"))
+        raise typer.Exit
+
+
 @app.callback()
-def tfmigrate() -> None:
+def tfmigrate(
+    version: Annotated[
+        bool, typer.Option("--version", callback=print_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
     """Port TensorFlow 1 programs to native TensorFlow 2, and prove that they train the same."""
 
 
