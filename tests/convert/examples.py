@@ -1,7 +1,6 @@
 """A small program for every rule. Most are one expression; the rest are in programs/."""
 
-from harness import program, read_cases
-
+from tests.convert.harness import program, read_cases
 from tfmigrate.convert import rules
 from tfmigrate.convert.rules.losses import REDUCTIONS
 
@@ -19,8 +18,9 @@ INPUTS = {
 
 # Arguments, then the names to call with them. Their other spellings are tried too.
 CALLS = {
-    "m": """abs acos asin asinh atan atanh cos cosh exp negative sigmoid sin sinh sqrt square tan tanh
-        floor round sign log log1p expm1 log_sigmoid rsqrt reciprocal erf erfc lgamma digamma ceil
+    "m": """abs acos asin asinh atan atanh cos cosh exp negative sigmoid sin sinh sqrt square
+        tan tanh floor round sign log log1p expm1 log_sigmoid rsqrt reciprocal erf erfc lgamma
+        digamma ceil
         rint is_nan is_inf is_finite to_double to_int32 to_int64 identity stop_gradient shape size
         rank transpose zeros_like ones_like trace diag_part matrix_diag_part matrix_determinant
         matrix_inverse matrix_transpose sort argsort convert_to_tensor unstack math.reduce_std
@@ -91,7 +91,9 @@ CALLS = {
     "n, v, m[0], v, v, 1e-3": "nn.batch_normalization",
     "img": """nn.lrn nn.local_response_normalization layers.flatten image.flip_left_right
         image.flip_up_down contrib.layers.layer_norm""",
-    "img[0]": "image.per_image_standardization image.random_flip_left_right image.random_flip_up_down",
+    "img[0]": (
+        "image.per_image_standardization image.random_flip_left_right image.random_flip_up_down"
+    ),
     "img[..., :3]": "image.rgb_to_grayscale",
     "img, tf.uint8": "image.convert_image_dtype cast",
     "img, 0.2": "image.random_brightness",
@@ -108,9 +110,13 @@ CALLS = {
     "cube, cube[:, :2, :2, :2], [1] * 5, 'SAME'": "nn.conv3d",
     "img, img[:, :2], [2, 8, 8, 4], [1, 2, 2, 1]": "nn.conv2d_transpose",
     "img, img[:, :2], 2, 'SAME'": "nn.atrous_conv2d",
-    "value=img, ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding='SAME'": "nn.max_pool nn.avg_pool",
+    "value=img, ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], padding='SAME'": (
+        "nn.max_pool nn.avg_pool"
+    ),
     "cube, [1, 2, 2, 2, 1], [1] * 5, 'VALID'": "nn.max_pool3d nn.avg_pool3d",
-    "labels=m, logits=n": "nn.sigmoid_cross_entropy_with_logits nn.softmax_cross_entropy_with_logits",
+    "labels=m, logits=n": (
+        "nn.sigmoid_cross_entropy_with_logits nn.softmax_cross_entropy_with_logits"
+    ),
     "labels=ids, logits=n": """nn.sparse_softmax_cross_entropy_with_logits
         losses.sparse_softmax_cross_entropy""",
     "targets=m, logits=n, pos_weight=2.0": "nn.weighted_cross_entropy_with_logits",
@@ -121,7 +127,9 @@ CALLS = {
     "m, n, label_smoothing=0.2": "losses.softmax_cross_entropy losses.sigmoid_cross_entropy",
     "ids[:, None], n, weights=[2.0, 0.0, 1.0]": "losses.sparse_softmax_cross_entropy",
     **{
-        f"m, n, [[2.0], [0.0], [1.0]], reduction=tf.losses.Reduction.{name}": "losses.mean_squared_error"
+        f"m, n, [[2.0], [0.0], [1.0]], reduction=tf.losses.Reduction.{name}": (
+            "losses.mean_squared_error"
+        )
         for name in REDUCTIONS
     },
     "seq, tf.ones([3, 4], tf.int32), tf.abs(seq[..., 0])": "contrib.seq2seq.sequence_loss",
@@ -164,6 +172,14 @@ REGULARIZERS = """contrib.layers.l2_regularizer contrib.layers.l1_regularizer ke
 CELLS = (
     "nn.rnn_cell.BasicRNNCell nn.rnn_cell.BasicLSTMCell nn.rnn_cell.LSTMCell nn.rnn_cell.GRUCell"
 )
+LAYER_OBJECTS = {
+    "Dense(2, tf.tanh)": "n",
+    "Conv1D(2, 3, padding='same')": "seq",
+    "Conv2D(2, 3, 2)": "img",
+    "MaxPooling2D(2, 1)": "img",
+    "AveragePooling2D(3, 2, 'same')": "img",
+    "Flatten()": "img",
+}
 EXPRESSIONS = [
     *(
         f"tf.cast(tf.cast(m * 3, tf.{name}), tf.float32)"
@@ -183,13 +199,21 @@ EXPRESSIONS = [
     ),
     "tf.abs(tf.cast(m, tf.complex64)) + tf.to_float(tf.abs(tf.cast(m, tf.complex128)))",
     "m[tf.newaxis] * len(tf.TensorShape([2, 3])) * m.get_shape()[0].value * m.shape.as_list()[1]",
-    "tf.zeros([2], m.dtype) + isinstance(m * 2, tf.Tensor) + isinstance(m * 2, (tf.IndexedSlices, tf.Operation))",
-    "tf.sort(tf.random_shuffle(v))",
+    "tf.zeros([2], m.dtype) + isinstance(m * 2, tf.Tensor) + isinstance(m * 2, "
+    "(tf.IndexedSlices, tf.Operation))",
+    "tf.sort(tf.random_shuffle(v)) + tf.sort(tf.random.shuffle(v))",
+    "tf.shape(tf.image.random_crop(img, [1, 2, 2, 4]))",
+    "tf.random.multinomial([[0.0, 99.0]], 3)",
+    "tf.contrib.distributions.kl_divergence(tf.contrib.distributions.Normal(n, m), "
+    "tf.distributions.Normal(m, m * 2))",
+    "tf.contrib.layers.repeat(n, 2, tf.contrib.layers.fully_connected, 3, tf.tanh)",
     "tf.shape(tf.random_crop(img, [1, 2, 2, 4]))",
     "tf.multinomial([[0.0, 99.0]], 3) + tf.random.categorical([[99.0, 0.0]], 3)",
     "tf.TensorArray(tf.float32, 3).unstack(m).read(1)",
-    "tf.layers.dense(n, 2, kernel_initializer=tf.zeros_initializer, bias_initializer=tf.ones_initializer)",
-    "tf.nn.static_rnn(tf.nn.rnn_cell.GRUCell(2), tf.unstack(seq, axis=1), dtype=tf.float32, sequence_length=ids + 1)",
+    "tf.layers.dense(n, 2, kernel_initializer=tf.zeros_initializer, "
+    "bias_initializer=tf.ones_initializer)",
+    "tf.nn.static_rnn(tf.nn.rnn_cell.GRUCell(2), tf.unstack(seq, axis=1), dtype=tf.float32, "
+    "sequence_length=ids + 1)",
 ]
 OPTIMIZERS = {
     "GradientDescentOptimizer": ["0.1"],
@@ -255,6 +279,8 @@ def expressions():
     yield from (f"{name}(0.3)(n)" for short in REGULARIZERS.split() for name in spellings(short))
     for name in (name for short in CELLS.split() for name in spellings(short)):
         yield f"tf.nn.dynamic_rnn({name}(3), seq, ids + 1, dtype=tf.float32)"
+    for made, inputs in LAYER_OBJECTS.items():
+        yield from (f"tf.layers.{made}.apply({inputs})", f"tf.keras.layers.{made}({inputs})")
     yield from EXPRESSIONS
 
 
@@ -267,8 +293,3 @@ def all_examples():
                     TRAINING.format(optimizer=optimizer, rows=rows)
                 )
     return found | read_cases("statements.txt")
-
-
-def needs_tensorflow_1(source):
-    text = source if isinstance(source, str) else "".join(source.values())
-    return "contrib" in text or "tensorflow.examples" in text

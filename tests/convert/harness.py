@@ -56,7 +56,7 @@ class Outcome:
     port: dict | None = None
 
     def assert_same_numbers(self):
-        assert self.obstacles == []
+        assert self.obstacles == [], self.obstacles
         text = "\n".join(self.files.values())
         assert not [word for word in FORBIDDEN if word in text]
         assert "error" not in self.original, self.original["error"]
@@ -73,25 +73,49 @@ class Outcome:
             assert np.abs(new - old).max(initial=0) <= bound, f"{index}: {old} != {new} in\n{text}"
 
 
-def run_both(sources, folder, legacy_python=sys.executable, edit=lambda text: text):
-    """`edit` is applied to the original and the port alike, after the conversion."""
+def edited(files, edits):
+    text = files["main.py"]
+    for old, new in edits.items():
+        assert old in text
+        text = text.replace(old, new)
+    return files | {"main.py": text}
+
+
+def assert_all_same(outcomes):
+    failures = []
+    for name, outcome in outcomes.items():
+        try:
+            outcome.assert_same_numbers()
+        except AssertionError as error:
+            failures.append(f"--- {name}: {error}")
+    assert outcomes and not failures, "\n".join(failures)
+
+
+def needs_tensorflow_1(source):
+    text = "".join(files_of(source).values())
+    return "contrib" in text or "tensorflow.examples" in text
+
+
+def run_both(sources, folder, legacy_python=sys.executable, edits=None):
+    """`edits` are made in both sides of a second copy of each program, after the conversion."""
     outcomes = {name: Outcome(*draft(source)) for name, source in sources.items()}
+    originals = {name: files_of(source) for name, source in sources.items()}
+    for name, outcome in list(outcomes.items()) if edits else []:
+        originals[f"{name}, edited"] = edited(originals[name], edits)
+        outcomes[f"{name}, edited"] = Outcome(edited(outcome.files, edits), outcome.obstacles)
     ready = {f"case{n}": name for n, name in enumerate(outcomes) if not outcomes[name].obstacles}
     running = []
     for side, python in (("tf1", legacy_python), ("tf2", sys.executable)):
         (folder / side).mkdir(parents=True)
         for case, name in ready.items():
-            files = files_of(sources[name]) if side == "tf1" else outcomes[name].files
-            save({path: edit(text) for path, text in files.items()}, folder / side / case)
+            save(originals[name] if side == "tf1" else outcomes[name].files, folder / side / case)
         command = [python, "-B", HERE / "runner.py", side, folder / side]
         running.append(subprocess.run(command, capture_output=True, text=True))
     for process in running:
         assert process.returncode == 0, process.stderr
-    originals, ports = (
-        json.loads((folder / f"{side}.json").read_text()) for side in ("tf1", "tf2")
-    )
+    old, new = (json.loads((folder / f"{side}.json").read_text()) for side in ("tf1", "tf2"))
     for case, name in ready.items():
-        outcomes[name].original, outcomes[name].port = originals[case], ports[case]
+        outcomes[name].original, outcomes[name].port = old[case], new[case]
     return outcomes
 
 

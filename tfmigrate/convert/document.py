@@ -6,7 +6,7 @@ import io
 import itertools
 import re
 import tokenize
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +19,8 @@ INNER_NEWLINE = "\0"
 CELL_BREAK = "#\x01"
 
 Edit = tuple[int, int, str]
+Changes = Iterator[tuple[ast.AST, Edit]]
+"""Edits, each with a node of the document that it is for."""
 
 
 class Document:

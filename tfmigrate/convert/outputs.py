@@ -70,7 +70,7 @@ def destinations(files: list[File], output: Path, force: bool) -> dict[Path, Fil
                 or not path.resolve().is_relative_to(output.parent.resolve())
             ):
                 raise CannotRun(
-                    f"{file.source.name} has to change too; give -o a new folder for the whole project"
+                    f"{file.source.name} has to change too, so -o has to be a new folder"
                 )
             if not _is_same(path, file.source) and path.resolve().is_relative_to(
                 output.parent.resolve()
@@ -106,8 +106,8 @@ def diff(files: list[File]) -> bytes:
         old, new = (
             each.splitlines(keepends=True) for each in (file.source.read_bytes(), file.content)
         )
-        names = (os.fsencode(Path(side, file.relative)) for side in "ab")
-        for line in difflib.diff_bytes(difflib.unified_diff, old, new, *names):
+        before, after = (os.fsencode(Path(side, file.relative)) for side in "ab")
+        for line in difflib.diff_bytes(difflib.unified_diff, old, new, before, after):
             pieces.append(
                 line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
             )

@@ -1,9 +1,11 @@
 """A program: its main file and the modules of its own that it imports."""
 
+from collections import defaultdict
 from pathlib import Path
 
-from tfmigrate.convert.document import Document, Edit
+from tfmigrate.convert.document import Changes, Document, Edit, document_of
 from tfmigrate.convert.formats import Original, load
+from tfmigrate.errors import CannotRun
 from tfmigrate.source.names import canonical
 
 
@@ -38,9 +40,15 @@ class Project:
         folders = [root.joinpath(*dotted.split(".")) for root in self._roots()]
         return not canonical(dotted) and any(any(folder.glob("*.py")) for folder in folders)
 
-    def apply(self, edits: dict[Document, list[Edit]]) -> None:
-        for document, changes in edits.items():
-            self._documents[document.path.resolve()] = document.edited(changes)
+    def apply(self, changes: Changes) -> None:
+        edits: dict[Document, list[Edit]] = defaultdict(list)
+        for node, edit in changes:
+            edits[document_of(node)].append(edit)
+        for document, each in edits.items():
+            try:
+                self._documents[document.path.resolve()] = document.edited(each)
+            except CannotRun as error:
+                raise ValueError(f"a rewrite broke the syntax: {error}") from error
 
     def _roots(self) -> list[Path]:
         """Scripts often add the folder above them, or the working folder, to `sys.path`."""

@@ -1,19 +1,22 @@
 """From a project's source to its draft in TF2, without running anything."""
 
 import ast
+import traceback
 from dataclasses import dataclass, field
 
-from tfmigrate.convert import builders, syntax
+from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.program import analyse
 from tfmigrate.convert.document import Document, document_of
+from tfmigrate.convert.leftovers import leftovers
 from tfmigrate.convert.obstacles import Obstacle, Refused
 from tfmigrate.convert.planning.entries import Builder
 from tfmigrate.convert.planning.plan import Plan
 from tfmigrate.convert.planning.sources import Hidden
 from tfmigrate.convert.planning.stages import Stages
-from tfmigrate.convert.preparing import prepare
+from tfmigrate.convert.preparing import builders, prepare
 from tfmigrate.convert.project import Project
 from tfmigrate.convert.writing.program import write
+from tfmigrate.errors import CannotRun
 
 MOST_ROUNDS = 60
 
@@ -26,19 +29,34 @@ class Draft:
 
 
 def rewrite(project: Project) -> Draft:
+    """A program that defeats the converter is refused like any other that it cannot convert."""
     try:
-        plan = _plan(project)
+        return _rewrite(project)
     except Refused as refusal:
-        return Draft({each: each.source for each in project.documents()}, [refusal.obstacle])
+        obstacle = refusal.obstacle
+    except CannotRun:
+        raise
+    except Exception as error:
+        where = traceback.extract_tb(error.__traceback__)[-1]
+        problem = (
+            f"tfmigrate failed on this program: {error!r} in {where.name}, line {where.lineno}"
+        )
+        obstacle = Obstacle(project.main.places[0], problem)
+    return Draft({each: each.source for each in project.documents()}, [obstacle])
+
+
+def _rewrite(project: Project) -> Draft:
+    plan = plan_for(project)
     texts, obstacles, notes = write(plan, project.documents())
     if plan.is_incomplete:
         # What only follows from a part that was not understood would mislead.
         obstacles = [each for each in obstacles if each.problem.endswith("not supported")]
     found = dict.fromkeys([*plan.facts.obstacles, *obstacles])
+    found = found or dict.fromkeys(each for pair in texts.items() for each in leftovers(*pair))
     return Draft(texts, sorted(found, key=lambda each: (each.file, each.line)), notes)
 
 
-def _plan(project: Project) -> Plan:
+def plan_for(project: Project) -> Plan:
     opened: set[tuple[object, str]] = set()
     for _ in range(MOST_ROUNDS):
         facts = analyse(project)

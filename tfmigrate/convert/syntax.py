@@ -14,7 +14,9 @@ Scope = Function | ast.ClassDef | ast.Module
 def link(tree: ast.AST) -> None:
     for node in ast.walk(tree):
         for child in ast.iter_child_nodes(node):
-            vars(child)["parent"] = node
+            # Operators and contexts are shared by all trees.
+            if child._fields or child._attributes:
+                vars(child)["parent"] = node
 
 
 def parent(node: ast.AST) -> ast.AST | None:
@@ -68,7 +70,9 @@ def statements_in(statement: ast.stmt) -> Iterator[ast.stmt]:
                 yield from statements_in(inner)
 
 
-def parameters(function: Function) -> list[ast.arg]:
+def parameters(function: ast.AST) -> list[ast.arg]:
+    if not isinstance(function, Function):
+        return []
     given = function.args
     starred = [[extra] if extra else [] for extra in (given.vararg, given.kwarg)]
     return [*given.posonlyargs, *given.args, *starred[0], *given.kwonlyargs, *starred[1]]
@@ -94,6 +98,25 @@ def identifiers(tree: ast.AST) -> set[str]:
         if isinstance(node, ast.arg):
             found.add(node.arg)
     return found
+
+
+def name_of(definition: ast.AST) -> str:
+    """The name of a function or class; empty for anything else."""
+    return vars(definition).get("name") or ""
+
+
+def variables_in(tree: ast.AST) -> set[str]:
+    return {label_of(node) or "" for node in ast.walk(tree) if isinstance(node, ast.Name | ast.arg)}
+
+
+def block_of(statement: ast.stmt) -> list[ast.stmt]:
+    return next(block for block in blocks(parent(statement) or statement) if statement in block)
+
+
+def following(statement: ast.stmt) -> list[ast.AST]:
+    """Every node of the statements after this one in its block."""
+    block = block_of(statement)
+    return [node for each in block[block.index(statement) + 1 :] for node in ast.walk(each)]
 
 
 def label_of(node: ast.AST | None) -> str | None:

@@ -83,7 +83,7 @@ def _arguments(machine: Machine, site: ast.Call) -> tuple[list[Value], dict[str,
         if keyword.arg:
             keywords[keyword.arg] = value
         elif isinstance(value, Mapping):
-            keywords |= {k.value: v for k, v in value.entries if isinstance(constant(k), str)}
+            keywords |= {constant(k): v for k, v in value.entries if isinstance(constant(k), str)}
     return args, keywords
 
 
@@ -141,10 +141,15 @@ def _call_method(
 def _call_rule(
     machine: Machine, site: ast.Call, rule: Rule, args: list[Value], keywords: dict[str, Value]
 ) -> Value:
-    machine.facts.rules[site][rule.name] = rule
     if rule.signature is None:
         return library.unknown(machine, site, [*args, *keywords.values()])
     bound = rule.signature.bind(site, rule.name, args, keywords, Items)
+    machine.facts.rules[site][rule.name] = rule
+    if ".contrib." in rule.name:
+        defaults = machine.graph.arg_scope.get(rule.signature, {})
+        given = {*bound, *keywords}
+        added = {name: default for name, default in defaults.items() if name not in given}
+        machine.facts.supplied.setdefault(site, []).append(added)
     return rule.model(Use(machine, site, rule, bound))
 
 

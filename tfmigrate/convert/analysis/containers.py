@@ -50,6 +50,8 @@ def dictionary(machine: Machine, node: ast.Dict) -> Value:
 
 def key_of(machine: Machine, site: ast.expr) -> Value:
     key = expressions.evaluate(machine, site)
+    if isinstance(name := constant(key), str) and name in machine.graph.placeholders:
+        key = machine.facts.values[site][machine.frame][-1] = machine.graph.placeholders[name]
     if any(node.kind != "shape" for node in nodes_in(key)):
         machine.facts.keys.add(site)
     return key

@@ -80,6 +80,10 @@ class Facts:
     """Expressions that are tensors used as the keys of a feed dictionary."""
     draws: set[ast.AST] = field(default_factory=set)
     """Calls of NumPy's or Python's generators."""
+    supplied: dict[ast.Call, list[dict[str, ast.expr]]] = field(default_factory=dict)
+    """For each time that a slim layer is called: the arguments that `arg_scope`s add."""
+    resets: dict[ast.AST, list[Node]] = field(default_factory=dict)
+    """Runs that start metrics afresh, with the metrics' variables."""
     seeds: dict[ast.AST, ast.expr | None] = field(default_factory=dict)
     """For calls that use the graph's seed: the expression that gave it."""
     decided: dict[ast.AST, bool] = field(default_factory=dict)

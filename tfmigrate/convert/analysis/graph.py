@@ -29,7 +29,10 @@ class Graph:
     variables: dict[Node, None] = field(default_factory=dict)
     creations: dict[Creation, None] = field(default_factory=dict)
     collections: dict[str, dict[Node, None]] = field(default_factory=lambda: defaultdict(dict))
+    placeholders: dict[str, Node] = field(default_factory=dict)
     controls: list[Node] = field(default_factory=list)
+    arg_scope: dict[object, dict[str, ast.expr]] = field(default_factory=dict)
+    """Slim's default arguments, by the signature of the rule that takes them."""
     seed: ast.expr | None = None
     global_step: Value | None = None
     scope_counts: Counter[str] = field(default_factory=Counter)

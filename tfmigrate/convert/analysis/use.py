@@ -55,7 +55,7 @@ class Use:
     def node(
         self, kind: str, *traits: str, inputs: list[Any] | None = None, role: Any = None
     ) -> Node:
-        """What the call returns. It depends on all arguments, and on what functions among them use."""
+        """What the call returns. It depends on its arguments, and on what they call."""
         if inputs is None:
             inputs = [*self.args.values(), *self.results_of_functions()]
         return self.machine.node(self.site, kind, inputs, *traits, role=role)

@@ -48,7 +48,7 @@ def _is_dynamic(node: Node, dynamic: set[Node], fed: set[Node]) -> bool:
         return any(each in dynamic and each.kind != "placeholder" for each in node.inputs)
     if any(each in dynamic or each in fed for each in node.inputs):
         return True
-    if "collection" in node.traits:
+    if "collection" in node.traits and "settled" not in node.traits:
         # A layer only has weights once it has been called.
         return any(is_lazy(each, dynamic) for each in node.inputs)
     if node.kind == "object" or "list" in node.traits or isinstance(node.site, ast.Attribute):

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tfmigrate.convert import syntax
-from tfmigrate.convert.analysis.values import Frame, Node, Value
+from tfmigrate.convert.analysis.values import Frame, Node, Value, nodes_in
 from tfmigrate.convert.obstacles import Refused
 from tfmigrate.convert.planning.reach import search
-from tfmigrate.convert.planning.slices import Slice
+from tfmigrate.convert.planning.slices import Slice, Work
 from tfmigrate.convert.planning.sources import Feed, Output, Static, Template, sources_in
 from tfmigrate.convert.planning.stages import Stages
 from tfmigrate.convert.planning.units import Unit
@@ -28,7 +28,7 @@ class Home:
 
 @dataclass(eq=False)
 class Entry:
-    work: Slice
+    work: Work
     """What it does: the union of the slices that it serves."""
     slices: list[Slice]
     home: Home
@@ -50,9 +50,9 @@ class Builder(Exception):
         self.scope = scope
 
 
-def merge(slices: list[Slice]) -> list[tuple[Slice, list[Slice]]]:
+def merge(slices: list[Slice]) -> list[tuple[Work, list[Slice]]]:
     """One function serves runs that differ only in which side values they fetch."""
-    found: dict[object, tuple[Slice, list[Slice]]] = {}
+    found: dict[object, tuple[Work, list[Slice]]] = {}
     for each in slices:
         stateful = frozenset(u for u in each.needs if u.has("effect", "random", "update"))
         flexible = each.targets is not None and any(unit.has("effect") for unit in each.needs)
@@ -62,20 +62,19 @@ def merge(slices: list[Slice]) -> list[tuple[Slice, list[Slice]]]:
         shape = () if flexible else (tuple(each.results), frozenset(each.needs))
         key = (stateful, tuple(each.feeds), shape)
         if key not in found:
-            found[key] = (Slice(each.run, each.fed, feeds=each.feeds), [])
+            found[key] = (Work(each.fed, feeds=each.feeds), [])
         work, served = found[key]
         served.append(each)
         work.inputs |= each.inputs
         work.needs |= each.needs
         for template, value in zip(each.results, each.values, strict=True):
-            if not flexible or template not in work.results:
-                if not (len(served) > 1 and not flexible):
-                    work.results.append(template)
-                    work.values.append(value)
+            if template not in work.results if flexible else len(served) == 1:
+                work.results.append(template)
+                work.values.append(value)
     return list(found.values())
 
 
-def find_home(stages: Stages, work: Slice, served: list[Slice]) -> Home:
+def find_home(stages: Stages, work: Work, served: list[Slice]) -> Home:
     runs = [each.run for each in served]
     frames = list(dict.fromkeys(unit.frame for unit in work.needs))
     for frame in frames:
@@ -111,13 +110,17 @@ def _are_peers(frames: list[Frame]) -> bool:
     return len({each.of for each in instances}) < len(instances)
 
 
-def _values_named(work: Slice) -> list[Value]:
+def _values_named(work: Work) -> list[Value]:
     specs = [node for node in work.feeds if node.kind == "placeholder"]
     statics = [s.value for s in sources_in(*work.results) if isinstance(s, Static)]
-    return [*specs, *(value for value in statics if getattr(value, "kind", "") != "variable")]
+    return [*specs, *(value for value in statics if not _are_variables(value))]
 
 
-def _candidates(stages: Stages, work: Slice, served: list[Slice]) -> Iterator[Home]:
+def _are_variables(value: Value) -> bool:
+    return all(node.kind == "variable" or "list" in node.traits for node in nodes_in(value))
+
+
+def _candidates(stages: Stages, work: Work, served: list[Slice]) -> Iterator[Home]:
     """Right after the last statement that it needs if possible, else further out."""
     spans = stages.facts.spans
     first = min((each.run for each in served), key=lambda run: run.time)

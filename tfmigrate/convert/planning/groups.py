@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import Frame, Node
 from tfmigrate.convert.planning.entries import Entry
-from tfmigrate.convert.planning.slices import Slice, add_unit
+from tfmigrate.convert.planning.slices import Work, add_unit
 from tfmigrate.convert.planning.sources import Output, Sources, is_valueless, sources_in
 from tfmigrate.convert.planning.units import Unit
 
@@ -19,7 +19,7 @@ class Group:
     """A plain function, unless it is `inline` in the one entry that needs it."""
 
     units: list[Unit]
-    work: Slice
+    work: Work
     inline: bool = False
     name: str = ""
     returns: dict[tuple[ast.stmt, str], None] = field(default_factory=dict)
@@ -63,19 +63,32 @@ def own_units(entry: Entry) -> list[Unit]:
 
 
 def adopt_remarks(entries: list[Entry], sources: Sources) -> None:
-    """Prints and assertions about tensors run when the statements that they look at are traced."""
-    for unit in sources.units.all:
-        if unit.outputs or unit.has("effect", "collects") or not unit.inputs:
+    """Prints and assertions about tensors run when what they look at is traced."""
+    for unit in sources.units.all if entries else []:
+        if unit.outputs or not _only_looks(unit) or any(unit in e.work.needs for e in entries):
             continue
-        probe = Slice(entries[0].work.run, set()) if entries else None
-        if probe and not any(unit in entry.work.needs for entry in entries):
-            add_unit(probe, unit, sources)
-            for entry in entries:
-                if probe.needs[unit] and all(n in entry.work.needs for n in probe.needs[unit]):
-                    add_unit(entry.work, unit, sources)
+        probe = Work(set())
+        add_unit(probe, unit, sources)
+        looked_at = [each for each in probe.needs if not _only_looks(each)]
+        able = [entry for entry in entries if all(each in entry.work.needs for each in looked_at)]
+        # A count of the variables is only right once all layers have been traced.
+        for entry in able if looked_at else [max(able, key=lambda each: len(each.work.needs))]:
+            add_unit(entry.work, unit, sources)
 
 
-def form_groups(entries: list[Entry], unused: Slice, fed: set) -> dict[ast.stmt, Group]:
+def _only_looks(unit: Unit) -> bool:
+    return all(
+        node.kind == "shape" or node.traits & {"python", "list"} for node in unit.nodes
+    ) and not any(
+        isinstance(node.site, ast.BinOp | ast.Subscript)
+        and node.kind == "tensor"
+        and unit.outputs
+        and not unit.has("list")
+        for node in unit.nodes
+    )
+
+
+def form_groups(entries: list[Entry], unused: Work, fed: set[Node]) -> dict[ast.stmt, Group]:
     users: dict[ast.stmt, set[tuple[Entry, Frame, int]]] = defaultdict(set)
     for entry in entries:
         phases = entry.work.phases()
@@ -110,9 +123,7 @@ def _block(statement: ast.stmt) -> object:
     child: ast.AST = statement
     for above in syntax.enclosing(statement):
         if not isinstance(above, ast.With):
-            return above, next(
-                id(block) for block in [*syntax.blocks(above), [child]] if child in block
-            )
+            return above, [child in block for block in syntax.blocks(above)]
         child = above
     return None
 
@@ -124,7 +135,7 @@ def _is_inline(unit: Unit, users: set[tuple[Entry, Frame, int]]) -> bool:
     return frame is entry.home.frame
 
 
-def _note_returns(work: Slice, groups: dict[ast.stmt, Group]) -> None:
+def _note_returns(work: Work, groups: dict[ast.stmt, Group]) -> None:
     takers = [(unit, list(inputs.values())) for unit, inputs in work.inputs.items()]
     for taker, templates in [*takers, (None, work.results)]:
         for source in sources_in(*templates):

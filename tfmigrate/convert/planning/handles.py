@@ -23,7 +23,9 @@ def bound_arguments(facts: Facts, site: ast.AST, only: Rule | None = None) -> di
     for rule in [only] if only else facts.rules.get(site, {}).values():
         if not rule.name.startswith("tf."):
             owner = site.func if isinstance(site, ast.Call) else site
-            found["self"] = owner if rule.name.endswith("__call__") else vars(owner)["value"]
+            found["self"] = (
+                vars(site)["func"] if rule.name.endswith("__call__") else vars(owner)["value"]
+            )
         if rule.signature and isinstance(site, ast.Call):
             keywords = {keyword.arg: keyword.value for keyword in site.keywords if keyword.arg}
             found |= rule.signature.bind(site, rule.name, site.args, keywords, ast.List)
@@ -49,8 +51,8 @@ def handle_positions(stages: Stages) -> list[ast.expr]:
             found += arguments_of(facts, site, names)
     for site in facts.values:
         above = syntax.parent(site)
-        if isinstance(above, ast.Return) and syntax.scope_of(above) in stages.open:
-            found.append(site)  # type: ignore[arg-type]
+        if isinstance(above, ast.Return) and above.value and syntax.scope_of(above) in stages.open:
+            found.append(above.value)
     return found
 
 
@@ -65,7 +67,7 @@ def handle_sites(stages: Stages) -> set[ast.AST]:
 
 def _named_in(stages: Stages, node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.expr) and is_handle(stages, node):
-        return list(ast.walk(node))
+        return [inner for inner in ast.walk(node) if isinstance(inner, ast.expr)]
     parts = list(ast.iter_child_nodes(node)) if isinstance(node, ast.List | ast.Tuple) else []
     return [inner for part in parts for inner in _named_in(stages, part)]
 

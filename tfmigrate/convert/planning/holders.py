@@ -142,7 +142,7 @@ class Holders:
         ]
         if made and all("same each turn" in each.node.traits for each in made):
             return []
-        loops = [
+        loops: list[ast.AST] = [
             above
             for above in syntax.ancestors(site)
             if isinstance(above, syntax.Loop | syntax.Comprehension)

@@ -1,7 +1,8 @@
 """Everything that the writer needs to know."""
 
 import ast
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.facts import Facts, Run
@@ -11,9 +12,10 @@ from tfmigrate.convert.planning import groups
 from tfmigrate.convert.planning.entries import Entry, find_home, merge, source_key
 from tfmigrate.convert.planning.holders import Holders
 from tfmigrate.convert.planning.outer import Outer
-from tfmigrate.convert.planning.slices import Slice, add_unit, slice_of
+from tfmigrate.convert.planning.slices import Slice, Work, add_unit, slice_of
 from tfmigrate.convert.planning.sources import Feed, Sources, sources_in
 from tfmigrate.convert.planning.stages import Stages
+from tfmigrate.convert.planning.statistics import layers_left_alone
 from tfmigrate.convert.planning.units import Unit, Units
 
 
@@ -35,16 +37,33 @@ class Plan:
         self.entries: list[Entry] = []
         """Those that are written: of twins, the first."""
         self._form_entries()
-        groups.adopt_remarks(self.entries, self.sources)
-        groups.nest(self.entries, stages.dynamic)
+        self._attempt(groups.adopt_remarks, self.entries, self.sources)
+        moving = [e for e in self.entries if not layers_left_alone(e, self.ever_run)[0]]
+        groups.nest(moving, stages.dynamic)
         self.dropped = {unit.statement for unit in self.units.all}
         self.groups = groups.form_groups(self.entries, self._unused(), stages.fed)
         self.dropped -= set(self.groups)
         """Statements that only listed variables for statements that no longer need the list."""
         self.methods = self._method_scopes()
         """Methods whose tensors outlive the call: their functions become methods too."""
+        self._attempt(self._check_methods_run_once)
 
-    def _attempt(self, step, *arguments) -> None:  # type: ignore[no-untyped-def]
+    def _check_methods_run_once(self) -> None:
+        """What such a method makes is kept in attributes, which a second call would replace."""
+        calls = {
+            (c.frame.instance, c.frame.scope, c.frame)
+            for c in self.facts.creations.values()
+            if not (c.ghost or c.reuses)
+        }
+        counts = Counter((instance, scope) for instance, scope, _ in calls if scope in self.methods)
+        for (_, scope), count in counts.items():
+            if count > 1:
+                problem = (
+                    "this method builds part of the graph on `self`, and is called more than once"
+                )
+                raise Refused(scope, problem, "have it return its tensors, or make it a class")
+
+    def _attempt(self, step: Callable[..., None], *arguments: object) -> None:
         try:
             step(*arguments)
         except Refused as refusal:
@@ -58,7 +77,7 @@ class Plan:
         slices = [each for found in self.slices.values() for each in found if _computes(each)]
         written: dict[object, Entry] = {}
 
-        def place(work: Slice, served: list[Slice]) -> None:
+        def place(work: Work, served: list[Slice]) -> None:
             entry = Entry(work, served, find_home(self.stages, work, served))
             first = written.setdefault(source_key(entry), entry)
             entry.twin = None if first is entry else first
@@ -68,9 +87,9 @@ class Plan:
             self._attempt(place, work, served)
         self.entries = list(written.values())
 
-    def _unused(self) -> Slice:
+    def _unused(self) -> Work:
         """Tensors that no run asks for are kept too, in functions that nothing calls."""
-        unused = Slice(None, set())  # type: ignore[arg-type]
+        unused = Work(set())
         needed = {unit.statement for entry in self.entries for unit in entry.work.needs}
         for unit in self.units.all:
             only_lists = unit.nodes and all("list" in node.traits for node in unit.nodes)
@@ -79,7 +98,8 @@ class Plan:
         return unused
 
     def _method_scopes(self) -> set[ast.AST]:
-        inside, outside = set(), set()
+        inside: set[ast.AST] = set()
+        outside: set[ast.AST] = set()
         for served, entry in self.entry_of.items():
             running = set(served.run.frame.callers())
             for frame in (entry.home.frame, *(unit.frame for unit in entry.work.needs)):

@@ -34,15 +34,12 @@ TAPED, PLAIN, UPDATE = range(3)
 
 
 @dataclass(eq=False)
-class Slice:
-    run: Run
+class Work:
+    """Units, with where each gets its inputs."""
+
     fed: set[Node]
     results: list[Template] = field(default_factory=list)
     values: list[Value] = field(default_factory=list)
-    targets: list[ast.expr] | None = None
-    """What each result is assigned to, if the run is unpacked or its result unused."""
-    variables: list[tuple[ast.expr, ast.expr]] = field(default_factory=list)
-    """Targets and fetches that are only variables, which are read after the call."""
     inputs: dict[Unit, dict[str, Template]] = field(default_factory=dict)
     needs: dict[Unit, list[Unit]] = field(default_factory=dict)
     feeds: list[Node] = field(default_factory=list)
@@ -67,8 +64,19 @@ class Slice:
         return found
 
 
+@dataclass(eq=False, kw_only=True)
+class Slice(Work):
+    """The work of one run."""
+
+    run: Run
+    targets: list[ast.expr] | None = None
+    """What each result is assigned to, if the run is unpacked or its result unused."""
+    variables: list[tuple[ast.expr, ast.expr]] = field(default_factory=list)
+    """Targets and fetches that are only variables, which are read after the call."""
+
+
 def slice_of(run: Run, sources: Sources) -> Slice:
-    found = Slice(run, _fed(run))
+    found = Slice(_fed(run), run=run)
     pairs = _wanted(run, found, sources)
     wanted, sites = [value for value, _ in pairs], [site for _, site in pairs]
     everything = sources.resolve(run.fetches, run.time, found.fed, run.fetch_site)
@@ -90,7 +98,7 @@ def units_in(*templates: Template) -> list[Unit]:
     return [s.unit for s in sources_in(*templates) if isinstance(s, Output | After)]
 
 
-def add_unit(found: Slice, start: Unit, sources: Sources) -> None:
+def add_unit(found: Work, start: Unit, sources: Sources) -> None:
     waiting = [start]
     while waiting:
         unit = waiting.pop()
@@ -118,7 +126,7 @@ def _fed(run: Run) -> set[Node]:
 
 
 def _wanted(run: Run, found: Slice, sources: Sources) -> list[tuple[Value, ast.expr]]:
-    """The values to return, with their expressions: only those that are used, where the statement shows which."""
+    """The values to return, with their expressions. An unpacked run leaves out its ops."""
     statement, fetches = syntax.parent(run.site), run.fetches
     match statement:
         case ast.Expr() | ast.Assign(targets=[ast.Name(id="_")]) if _only_acts(fetches):
@@ -184,6 +192,14 @@ def _check_no_turns(found: Slice, sources: Sources) -> None:
             sources.units.of(each) for node in unit.nodes for each in node.inputs + node.controls
         ]
         carried = any(each and each.start > unit.start for each in earlier)
+        reads = [
+            r for site in ast.walk(unit.statement) for r in sources.stages.reads_at.get(site, [])
+        ]
+        if not syntax.blocks(unit.statement) and not isinstance(unit.statement, ast.Expr):
+            carried = carried or any(
+                unit.statement in r.writers and r.frame is unit.frame and _rebinds(unit)
+                for r in reads
+            )
         grown = [name for name, value in unit.outputs.items() if unit.inputs.get(name) is value]
         makers = [maker for name in grown for maker in units_in(found.inputs[unit][name])]
         if carried or any(_turns(maker) < _turns(unit) for maker in makers):
@@ -193,6 +209,10 @@ def _check_no_turns(found: Slice, sources: Sources) -> None:
             raise Refused(
                 unit.statement, problem, "build the placeholders and train ops outside the loop"
             )
+
+
+def _rebinds(unit: Unit) -> bool:
+    return any(unit.outputs.get(name, value) is not value for name, value in unit.inputs.items())
 
 
 def _turns(unit: Unit) -> int:

@@ -22,6 +22,7 @@ from tfmigrate.convert.analysis.values import (
     options,
 )
 from tfmigrate.convert.obstacles import Refused
+from tfmigrate.convert.planning.stages import Stages
 from tfmigrate.convert.planning.units import Unit, Units
 
 
@@ -64,6 +65,11 @@ def sources_in(*templates: Template) -> list[Source]:
     return [piece for template in templates for piece in template if not isinstance(piece, str)]
 
 
+def is_variable_list(value: Value, stages: Stages) -> bool:
+    """One of TF1's lists of variables, which can be written out again wherever it is used."""
+    return isinstance(value, Node) and "list" in value.traits and value in stages.dynamic
+
+
 def is_valueless(value: Value) -> bool:
     if isinstance(value, Either) or (isinstance(value, Items) and not value.changes):
         inner = members(value)
@@ -99,7 +105,7 @@ class Sources:
         if is_valueless(value):
             units = dict.fromkeys(map(self.units.of, nodes_in(value)))
             return (*(After(unit) for unit in units if unit), "None")
-        if isinstance(value, Node) and value.kind == "variable" and self._is_set_up(value):
+        if self._is_set_up(value, fetched=name is None) or is_variable_list(value, self.stages):
             return (Static(value),)
         if found := self._exported(value, time, name or syntax.label_of(site), site):
             return found
@@ -125,8 +131,10 @@ class Sources:
     def is_exported(self, value: Value) -> bool:
         return value in self._exports
 
-    def _is_set_up(self, variable: Node) -> bool:
-        return variable not in self._exports or "attribute" in variable.detail
+    def _is_set_up(self, value: Value, fetched: bool) -> bool:
+        """A fetch of a variable needs none of the statements that hand it around."""
+        variables = all(getattr(each, "kind", "") == "variable" for each in options(value))
+        return variables and (value not in self._exports or (fetched and not value.many))
 
     def _exported(
         self, value: Value, time: int, name: str | None, site: ast.AST

@@ -22,7 +22,7 @@ from tfmigrate.convert.analysis.values import (
     nodes_in,
     options,
 )
-from tfmigrate.convert.planning.dynamics import dynamic_nodes, fed_nodes
+from tfmigrate.convert.planning.dynamics import dynamic_nodes, fed_nodes, is_lazy
 from tfmigrate.convert.planning.handles import arguments_of, handle_sites, is_handle
 
 
@@ -60,7 +60,7 @@ class Stages:
         return isinstance(site, ast.Call) and any(frame.scope in self.open for frame in frames)
 
     def keeps_closure(self, function: ast.AST) -> bool:
-        """Whether a function that reads tensors around it moves with them, instead of taking them."""
+        """Whether a function moves with the tensors around it, instead of being given them."""
         if isinstance(function, ast.Lambda) or function in self.facts.callbacks:
             return True
         blocks = [a for a in syntax.enclosing(function) if isinstance(a, ast.If | syntax.Loop)]
@@ -82,9 +82,16 @@ class Stages:
     def holds_inputs(self, value: Value) -> bool:
         return any(n.kind == "placeholder" or n in self.fed for n in nodes_in(value))
 
+    def is_set_up_variable(self, value: Value) -> bool:
+        """A variable that exists before any run, even if a computing statement hands it out."""
+        is_one = isinstance(value, Node) and value.kind == "variable" and not value.many
+        return is_one and isinstance(value, Node) and not is_lazy(value, self.dynamic)
+
     def is_late_read(self, read: Access) -> bool:
         fetched = any(isinstance(option, Host) for option in options(read.value))
         if fetched and read.writers & self.drivers:
+            return False
+        if self.is_set_up_variable(read.value) and self.is_open(read.frame.scope):
             return False
         if self.holds_tensors(read.value) or read.writers & self.late_writers:
             return True
@@ -137,10 +144,12 @@ class Stages:
     def _spread(self) -> bool:
         before = len(self.late), len(self.late_writers)
         for read in self.facts.reads:
-            if read.site not in self.handles and self.is_late_read(read):
+            if read.site not in self.handles and (
+                self.is_late_read(read) or self._is_added_to(read)
+            ):
                 self._read_late(read)
         for frame in self.facts.frames:
-            for parameter in syntax.parameters(frame.scope) if frame.arguments else []:  # type: ignore[arg-type]
+            for parameter in syntax.parameters(frame.scope):
                 given = frame.arguments.get(parameter.arg)
                 if given and self.is_late(given):
                     self.late_writers.add(parameter)
@@ -150,6 +159,14 @@ class Stages:
         for site in self.late:
             self._mark(site)
         return before != (len(self.late), len(self.late_writers))
+
+    def _is_added_to(self, read: Access) -> bool:
+        above = syntax.parent(read.site)
+        return (
+            isinstance(above, ast.AugAssign)
+            and above.target is read.site
+            and above in self.late_writers
+        )
 
     def _read_late(self, read: Access) -> None:
         self.late.add(read.site)
@@ -161,10 +178,7 @@ class Stages:
             if self.keeps_closure(frame.scope) and isinstance(frame.scope, ast.stmt):
                 self.late_writers.add(frame.scope)
         writers = frozenset().union(*(each.writers for each in self.reads_at[read.site]))
-        in_place = isinstance(read.owner, Instance) and isinstance(
-            syntax.parent(read.site), ast.AugAssign
-        )
-        if (writers & self.late_writers and read.owner is read.frame) or in_place:
+        if (writers & self.late_writers and read.owner is read.frame) or self._is_added_to(read):
             # `total = 0` before `total += tensor` has to move along with it.
             for writer in writers - self.drivers:
                 values = self.facts.values_of(getattr(writer, "value", writer))

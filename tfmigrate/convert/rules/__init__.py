@@ -10,7 +10,7 @@ from tfmigrate.convert.obstacles import BY_HAND, Refused
 from tfmigrate.convert.rules.rule import REFUSALS, RULES, Rule
 
 # What an object of one type can also do.
-INHERITS = {"Variable": "Tensor", "Session": "Graph"}
+INHERITS = {"Variable": "Tensor", "MetricUpdate": "Tensor", "Session": "Graph"}
 
 
 @cache

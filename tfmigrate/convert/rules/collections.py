@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from typing import TYPE_CHECKING
 
+from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import (
     UNKNOWN_TEXT,
     Gone,
     Imported,
+    Items,
     Node,
     Ops,
     Value,
@@ -49,6 +52,16 @@ def in_scope(use: Use, nodes: list[Node]) -> list[Node]:
     return found
 
 
+def _variables(use: Use, trait: str | None) -> Value:
+    """A loop that runs the session for each variable stays as it is, over the real variables."""
+    listed, loop = _listed(use, trait), syntax.parent(use.site)
+    calls = [node for node in ast.walk(loop or use.site) if isinstance(node, ast.Call)]
+    if isinstance(loop, ast.For) and any(syntax.label_of(c.func) in ("run", "eval") for c in calls):
+        listed.traits.add("settled")
+        return Items(list(listed.inputs), exact=False)
+    return listed
+
+
 def _listed(use: Use, trait: str | None, *traits: str) -> Node:
     variables = [each for each in use.graph.variables if "local" not in each.traits]
     chosen = in_scope(use, [each for each in variables if not trait or trait in each.traits])
@@ -59,8 +72,11 @@ def _listed(use: Use, trait: str | None, *traits: str) -> Node:
 
 def write_variables(call: Call) -> str:
     listed = call.made()[0]
+    if "settled" in listed.traits:
+        call.build_early()
     if "penalties" in listed.traits:
-        return f"@regularization_losses({call.variables(listed.detail['variables'], trainable=False, loosely=True)})"
+        owners = call.variables(listed.detail["variables"], trainable=False, loosely=True)
+        return f"@regularization_losses({owners})"
     trainable = all("trainable" in each.traits for each in listed.detail["variables"])
     return call.variables(listed.detail["variables"], trainable)
 
@@ -81,10 +97,14 @@ def write_penalties(call: Call) -> str:
 
 LIST = "a list of the variables"
 rules.add(
-    "trainable_variables", "scope", LIST, lambda use: _listed(use, "trainable"), write_variables
+    "trainable_variables", "scope", LIST, lambda use: _variables(use, "trainable"), write_variables
 )
 rules.add(
-    "global_variables all_variables", "scope", LIST, lambda use: _listed(use, None), write_variables
+    "global_variables all_variables",
+    "scope",
+    LIST,
+    lambda use: _variables(use, None),
+    write_variables,
 )
 rules.add(
     "losses.get_regularization_losses",
@@ -121,7 +141,7 @@ def _get_collection(use: Use) -> Value:
     if key == REGULARIZATION:
         return penalties(use)
     if key == TRAINABLE or key in ALL_VARIABLES:
-        return _listed(use, "trainable" if key == TRAINABLE else None)
+        return _variables(use, "trainable" if key == TRAINABLE else None)
     if use.given("scope") or (isinstance(use.args["key"], Imported) and key != SUMMARIES):
         raise use.refusal(f"reading the collection {key!r} in this way is not supported")
     return read(use, key)

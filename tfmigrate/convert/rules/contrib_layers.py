@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from tfmigrate.convert.analysis.values import Const, Value, constant
+from tfmigrate.convert.analysis.values import Const, Gone, Imported, Value, constant, leaves
+from tfmigrate.convert.planning.handles import bound_arguments
 from tfmigrate.convert.rules import layers
-from tfmigrate.convert.rules.rule import Family, op
+from tfmigrate.convert.rules.rule import RULES, Family, called, op
+from tfmigrate.convert.rules.scopes import changing
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
@@ -15,8 +17,9 @@ if TYPE_CHECKING:
 
 rules = Family("tf.contrib.layers and slim")
 WEIGHTS = (
-    "activation_fn !normalizer_fn !normalizer_params weights_initializer weights_regularizer "
-    "biases_initializer biases_regularizer reuse variables_collections- outputs_collections- trainable scope"
+    "activation_fn normalizer_fn normalizer_params weights_initializer weights_regularizer "
+    "biases_initializer biases_regularizer reuse variables_collections- "
+    "outputs_collections- trainable scope"
 )
 APPLIED = ("inputs", "reuse", "scope")
 RELU = "its activation is ReLU unless told otherwise"
@@ -57,7 +60,7 @@ def _applied(call: Call, name: str, first: list[str]) -> str:
     )
     settings += ["use_bias=False"] * (call.literal("biases_initializer", 0) is None)
     layer = call.hold(
-        f"keras.layers.{name}({', '.join(settings + layers.common_settings(call, 'scope'))})"
+        called(f"keras.layers.{name}", *(settings + layers.common_settings(call, "scope")))
     )
     return f"{layer}({call['inputs']})"
 
@@ -174,7 +177,7 @@ def _layer_norm(use: Use) -> Value:
 )
 def layer_norm(call: Call) -> str:
     settings = ["1", "epsilon=1e-12", *call.keywords("center", "scale", "trainable")]
-    return f"{call.hold('keras.layers.GroupNormalization(' + ', '.join(settings) + ')')}({call['inputs']})"
+    return called(call.hold(called("keras.layers.GroupNormalization", *settings)), call["inputs"])
 
 
 @rules.writes(
@@ -184,7 +187,23 @@ def one_hot_encoding(call: Call) -> str:
     return f"tf.one_hot({call['labels']}, {call['num_classes']})"
 
 
-rules.refused(
-    "contrib.slim.arg_scope contrib.framework.arg_scope",
-    "pass its settings to each layer, then convert",
+def _arg_scope(use: Use) -> Value:
+    given, added = use.args["list_ops_or_scope"], bound_arguments(use.machine.facts, use.site)
+    del added["list_ops_or_scope"]
+
+    def enter() -> tuple[Value, Callable[[], None]]:
+        scope = dict(given.detail if isinstance(given, Gone) else use.graph.arg_scope)
+        for layer in leaves(given):
+            if isinstance(layer, Imported) and (rule := RULES.get(layer.name)):
+                scope[rule.signature] = scope.get(rule.signature, {}) | added
+        return changing(use.graph, Gone("setting", scope), arg_scope=scope)
+
+    return Gone("setting", enter=enter)
+
+
+rules.dropped(
+    "contrib.slim.arg_scope contrib.framework.arg_scope", "list_ops_or_scope **", _arg_scope
+)
+rules.add(
+    both("repeat"), "inputs repetitions layer *args **", "nested calls of the layer", reference=None
 )

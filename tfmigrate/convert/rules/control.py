@@ -17,12 +17,14 @@ nested = op("nested", "dynamic")
 rules.kept("cond", "pred true_fn false_fn strict- * name fn1>true_fn fn2>false_fn", nested)
 rules.kept(
     "while_loop",
-    "cond body loop_vars shape_invariants parallel_iterations back_prop swap_memory * name maximum_iterations",
+    "cond body loop_vars shape_invariants parallel_iterations back_prop swap_memory * name "
+    "maximum_iterations",
     nested,
 )
 rules.kept(
     "map_fn",
-    "fn elems * dtype>fn_output_signature parallel_iterations back_prop swap_memory infer_shape name",
+    "fn elems * dtype>fn_output_signature parallel_iterations back_prop swap_memory "
+    "infer_shape name",
     nested,
 )
 rules.kept(

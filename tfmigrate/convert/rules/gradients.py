@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from tfmigrate.convert.analysis.values import Items, Node, Value, members, upstream
 from tfmigrate.convert.obstacles import Refused
-from tfmigrate.convert.rules.rule import Family
+from tfmigrate.convert.rules.rule import Family, called
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
     from tfmigrate.convert.writing.call import Call
 
 rules = Family("Gradients")
+SHORT_LIST = 6
 SETTINGS = "gate_gradients- aggregation_method- colocate_gradients_with_ops-"
 
 
@@ -67,7 +68,7 @@ def _variables(call: Call) -> str:
             isinstance(m, Items) for value in call.values("var_list") for m in members(value)
         )
         text = f"tf.nest.flatten({call['var_list']})" if nested else call["var_list"]
-        if isinstance(call.args["var_list"], ast.Name) and not nested:
+        if isinstance(call.args["var_list"], ast.Name | ast.Attribute) and not nested:
             return text
     else:
         text = _trained(call)
@@ -77,36 +78,36 @@ def _variables(call: Call) -> str:
 
 
 def _trained(call: Call) -> str:
-    """The variables that the loss uses: listed if they are few, else as the tape saw them."""
+    """The variables that the loss uses: as the tape saw them, unless a list is needed or short."""
     watched = f"{call.local('tape')}.watched_variables()"
     made = call.made()
-    slices = [each for found in call.plan.slices.values() for each in found]
-    shares_tape = any(
-        sum(unit.has("tape") for unit in each.needs) > 1
-        for each in slices
-        if call.plan.units.of(made[0]) in each.needs
-    )
     trained = made[0].detail["trains"]
-    seen = [node for node in upstream(made[0].detail["loss"]) if "trainable" in node.traits]
-    if len(made) > 1 and not shares_tape:
+    used = [node for node in upstream(made[0].detail["loss"]) if node.kind == "variable"]
+    # The tape also watches the weights of a frozen Keras layer.
+    if any("may be frozen" in node.traits for node in used):
+        return call.variables(trained)
+    everywhere = [each for node in made for each in node.detail["trains"]]
+    if any("ghost" in each.traits and "attribute" not in each.detail for each in everywhere):
         return watched
+    sees_more = _shares_tape(call, made[0]) or any(
+        "trainable" in n.traits and n not in trained for n in used
+    )
+    is_short = len(made) == 1 and len(trained) <= SHORT_LIST and all(map(_is_global, trained))
     try:
-        listed = call.variables(trained)
+        return call.variables(trained) if sees_more or is_short else watched
     except Refused:
         return watched
-    plain = call.finish(listed).startswith("[") if _all_plain(trained) else False
+
+
+def _shares_tape(call: Call, gradient: Node) -> bool:
+    unit = call.plan.units.of(gradient)
+    slices = [each for found in call.plan.slices.values() for each in found if unit in each.needs]
+    return any(sum(other.has("tape") for other in each.needs) > 1 for each in slices)
+
+
+def _is_global(variable: Node) -> bool:
     return (
-        listed
-        if shares_tape or len(seen) > len(trained) or (plain and len(trained) <= 6)
-        else watched
-    )
-
-
-def _all_plain(variables: list[Node]) -> bool:
-    creations = [each.detail["creation"] for each in variables]
-    return all(
-        c.frame.caller is None and "attribute" not in c.variables[0].detail and not c.ghost
-        for c in creations
+        variable.frame.caller is None and "attribute" not in variable.detail and not variable.many
     )
 
 
@@ -178,7 +179,7 @@ def _gradients(use: Use) -> Value:
 )
 def gradients(call: Call) -> str:
     if "tape" not in call.made()[0].traits:
-        return f"tf.gradients({', '.join([call['loss'], call['xs'], *call.keywords('grad_ys')])})"
+        return called("tf.gradients", call["loss"], call["xs"], *call.keywords("grad_ys"))
     single = all(
         node.kind == "variable" for node in call.values("xs") if isinstance(node, Node)
     ) and not any(isinstance(v, Items) for v in call.values("xs"))
@@ -187,4 +188,4 @@ def gradients(call: Call) -> str:
         f"[{call['xs']}]" if single else call["xs"],
         *call.keywords(output_gradients="grad_ys"),
     ]
-    return f"{call.local('tape')}.gradient({', '.join(given)})"
+    return called(f"{call.local('tape')}.gradient", *given)

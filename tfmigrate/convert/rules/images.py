@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tfmigrate.convert.rules.rule import Family, op
+from tfmigrate.convert.rules.rule import Family, called, op
 
 if TYPE_CHECKING:
     from tfmigrate.convert.writing.call import Call
@@ -44,7 +44,7 @@ rules.add(
 def _resize_by(name: str, method: str) -> None:
     def write(call: Call) -> str:
         given = [call["images"], call["size"], repr(method), *call.keywords("align_corners")]
-        return f"@resize_images({', '.join(given)})"
+        return called("@resize_images", *given)
 
     rules.add(
         f"image.resize_{name.lower()}",

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import Value
-from tfmigrate.convert.rules.rule import Family
+from tfmigrate.convert.rules.rule import Family, Write, called
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
@@ -23,15 +24,15 @@ def initializer(use: Use) -> Value:
 
 def stock(call: Call, name: str, *arguments: str) -> str:
     """An unseeded Keras initializer repeats its values, so one that may be shared is renewed."""
-    made = f"keras.initializers.{name}({', '.join([*arguments, *call.keywords('seed')])})"
+    made = called(f"keras.initializers.{name}", *arguments, *call.keywords("seed"))
     above = syntax.parent(call.site)
-    user = syntax.parent(above) if isinstance(above, ast.keyword) else above
+    user = (syntax.parent(above) if isinstance(above, ast.keyword) else above) or call.site
     applied = isinstance(above, ast.Call) and above.func is call.site
     once = applied or any("variable_scope" not in name for name in call.facts.rules.get(user, {}))
     return made if once or "seed" in call else f"@drawn_anew({made})"
 
 
-def _declare(names: str, signature: str, becomes: str, **more: str):  # type: ignore[no-untyped-def]
+def _declare(names: str, signature: str, becomes: str, **more: str) -> Callable[[Write], Write]:
     return rules.writes(names, signature, becomes, initializer, **more)
 
 
@@ -84,8 +85,8 @@ def truncated_normal(call: Call) -> str:
     trap="TF2's default range is -0.05 to 0.05",
 )
 def uniform(call: Call) -> str:
-    bounds = [call.get("minval", "0.0"), call["maxval"] if "maxval" in call else "1.0"]
-    return f"tf.random_uniform_initializer({', '.join([*bounds, *call.keywords('seed')])})"
+    bounds = [call.get("minval", "0.0"), call.get("maxval", "1.0")]
+    return called("tf.random_uniform_initializer", *bounds, *call.keywords("seed"))
 
 
 def _named(names: str, name: str) -> None:
@@ -139,7 +140,8 @@ def _contrib_scaling(call: Call, factor: str, mode: str, uniform_by_default: boo
 
 
 @_declare(
-    "contrib.layers.xavier_initializer contrib.layers.xavier_initializer_conv2d contrib.slim.xavier_initializer",
+    "contrib.layers.xavier_initializer contrib.layers.xavier_initializer_conv2d "
+    "contrib.slim.xavier_initializer",
     "uniform seed dtype-",
     "keras.initializers.GlorotUniform",
 )
@@ -163,7 +165,7 @@ def contrib_variance_scaling(call: Call) -> str:
 
 @rules.writes("Initializer.__call__", "shape dtype", "a call of the initializer")
 def apply_initializer(call: Call) -> str:
-    return f"{call['self']}({', '.join([call['shape'], *call.keywords('dtype')])})"
+    return called(f"{call['self']}", call["shape"], *call.keywords("dtype"))
 
 
 def regularizer(use: Use) -> Value:

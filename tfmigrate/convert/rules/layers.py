@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tfmigrate.convert.analysis.values import Const, Node, Value
 from tfmigrate.convert.rules.collections import UPDATE_OPS
 from tfmigrate.convert.rules.dtypes import other_types
-from tfmigrate.convert.rules.rule import Family, op
+from tfmigrate.convert.rules.rule import Family, called, op
 from tfmigrate.convert.rules.scopes import inherit, inherited
 
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ def make_layer(
             use.given(f"{variable.detail['attribute']}_regularizer")
             or "regularizer" in layer.detail
         )
+        variable.traits.update(["may be frozen"] * bool(use.given("trainable")))
         variable.traits.update(
             ["regularized"] * bool(own or variable.detail["attribute"] in (regularized or []))
         )
@@ -84,7 +85,7 @@ def _applied(call: Call, name: str, first: list[str]) -> str:
         missing = [f"{weight}_{key}" for weight in weights if f"{weight}_{key}" not in call]
         if missing and (default := inherited(call, key)):
             settings += [f"{setting}={default}" for setting in missing]
-    layer = call.hold(f"keras.layers.{name}({', '.join(settings)})")
+    layer = call.hold(called(f"keras.layers.{name}", *settings))
     return f"{layer}({call['inputs']})"
 
 
@@ -147,11 +148,11 @@ def write_dropout(call: Call, rate: str, training: str, default: bool) -> str:
     given = [call["inputs"], rate, *call.keywords("noise_shape", "seed")]
     always = call.literal(training, None if training in call else default)
     if always is None:
-        return f"@dropout({', '.join([*given, f'training={call[training]}'])})"
+        return called("@dropout", *given, f"training={call[training]}")
     if not always:
         call.note("this dropout is never in training mode, so it does nothing, as in the original")
         return call["inputs"]
-    return f"tf.nn.dropout({', '.join(given)})"
+    return called("tf.nn.dropout", *given)
 
 
 @rules.writes(
@@ -164,16 +165,21 @@ def dropout(call: Call) -> str:
     return write_dropout(call, call.get("rate", "0.5"), "training", default=False)
 
 
-def normalized(use: Use, name: str, scale_by_default: bool, in_place: bool = False) -> Node:
-    """Batch norm, with the update op that TF1 leaves in a collection unless it is `in_place`."""
+def normalized(use: Use, name: str, is_core: bool, in_place: bool = False) -> Node:
+    """Batch norm, with the update op that TF1 leaves in a collection unless it is `in_place`.
+
+    By default the core layer has a gamma and does not train; contrib's is the other way round.
+    """
     learned = {
-        "gamma": use.constant("scale", scale_by_default),
+        "gamma": use.constant("scale", is_core),
         "beta": use.constant("center", True),
     }
     layer = make_layer(use, name, [*(each for each, on in learned.items() if on), *STATISTICS])
     result = use.node("tensor", inputs=[layer, *use.args.values()])
     update = use.node("tensor", "update", "valueless", inputs=[result], role="update")
-    update.name, update.detail["layer"] = name, layer
+    training = use.args.get("training") or use.args.get("is_training") or Const(not is_core)
+    update.name = name
+    update.detail.update(layer=layer, training=training)
     if in_place:
         result.controls += [update] * (update not in result.controls)
         update.inputs.clear()
@@ -193,12 +199,10 @@ def write_normalization(call: Call, settings: list[str], momentum: str, training
         and call.facts.runs
         and training != "False"
     ):
-        call.note(
-            "this batch norm's update ops never run, so its moving statistics never move; that is kept"
-        )
+        call.note("this batch norm's update ops never run; its statistics stay still, as they did")
         momentum = "1.0"
     given = [*([f"momentum={momentum}"] if momentum else []), *settings]
-    layer = call.hold(f"@BatchNormalization({', '.join(given)})")
+    layer = call.hold(called("@BatchNormalization", *given))
     return f"{layer}({call['inputs']}, training={training})"
 
 
@@ -213,7 +217,10 @@ def write_normalization(call: Call, settings: list[str], momentum: str, training
     trap="Keras always updates the statistics, and without TF1's n/(n-1) correction",
 )
 def batch_normalization(call: Call) -> str:
-    names = "axis epsilon center scale beta_initializer gamma_initializer moving_mean_initializer moving_variance_initializer beta_regularizer gamma_regularizer trainable"
+    names = (
+        "axis epsilon center scale beta_initializer gamma_initializer moving_mean_initializer "
+        "moving_variance_initializer beta_regularizer gamma_regularizer trainable"
+    )
     settings = [*call.keywords(*names.split()), *common_settings(call)]
     if "fused" in call:
         settings.append(f"fused_ranks=(4,) if {call['fused']} else ()")

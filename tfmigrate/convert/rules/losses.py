@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tfmigrate.convert.analysis.values import Items, Value
 from tfmigrate.convert.rules.dtypes import as_float32
 from tfmigrate.convert.rules.networks import without_gradient
-from tfmigrate.convert.rules.rule import Family
+from tfmigrate.convert.rules.rule import Family, called
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
@@ -34,7 +34,7 @@ def _loss(name: str, first: str, more: str = "") -> Callable[[Callable[[Call], s
     def declare(elements: Callable[[Call], str]) -> None:
         def write(call: Call) -> str:
             given = [elements(call), *call.keywords("weights", "reduction")]
-            return f"{'@weighted_loss' if given[1:] else 'tf.reduce_mean'}({', '.join(given)})"
+            return called(f"{'@weighted_loss' if given[1:] else 'tf.reduce_mean'}", *given)
 
         signature = f"{first} weights {more} scope- loss_collection- reduction"
         rules.add(
@@ -60,12 +60,12 @@ def _absolute(call: Call) -> str:
 
 @_loss("huber_loss", "labels predictions", "delta")
 def _huber(call: Call) -> str:
-    return f"@huber({', '.join([_pair(call), *call.keywords('delta')])})"
+    return called("@huber", _pair(call), *call.keywords("delta"))
 
 
 @_loss("log_loss", "labels predictions", "epsilon")
 def _log(call: Call) -> str:
-    return f"@log_loss({', '.join([_pair(call), *call.keywords('epsilon')])})"
+    return called("@log_loss", _pair(call), *call.keywords("epsilon"))
 
 
 @_loss("hinge_loss", "labels logits")
@@ -101,7 +101,8 @@ rules.add(
 )
 rules.add(
     "contrib.seq2seq.sequence_loss",
-    "logits targets weights average_across_timesteps average_across_batch * softmax_loss_function name-",
+    "logits targets weights average_across_timesteps average_across_batch * "
+    "softmax_loss_function name-",
     "@sequence_loss",
 )
 rules.add(
@@ -118,13 +119,25 @@ def _metric(use: Use) -> Value:
     metric = use.node("object", inputs=variables)
     use.keep(metric, variables)
     update = use.node("tensor", "effect", inputs=[metric, *use.args.values()], role="update")
-    update.detail["changes"] = variables
+    update.detail["changes"], update.type = variables, "MetricUpdate"
     return Items([use.node("tensor", "dynamic", inputs=[metric]), update])
+
+
+def _metric_value(use: Use) -> Value:
+    return use.node("tensor", "dynamic", inputs=use.receiver.inputs[:1])
+
+
+# No part of TF1: `preparing.lines` writes this for the first of the two things that a metric gives.
+@rules.writes(
+    "MetricUpdate.metric_value", "", "StreamingMean.result", _metric_value, handles=("self",)
+)
+def metric_value(call: Call) -> str:
+    return f"{call.kept(call.nodes('self')[0].inputs[0])}.result()"
 
 
 def _streaming(name: str, first: str, values: Callable[[Call], str]) -> None:
     def write(call: Call) -> str:
-        return f"{call.hold('@StreamingMean()')}({', '.join([values(call), *call.keywords('weights')])})"
+        return called(f"{call.hold('@StreamingMean()')}", values(call), *call.keywords("weights"))
 
     rules.add(
         f"metrics.{name}",

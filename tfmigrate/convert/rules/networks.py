@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tfmigrate.convert.analysis.values import upstream
-from tfmigrate.convert.rules.rule import Family, op
+from tfmigrate.convert.rules.rule import Family, called, op
 
 if TYPE_CHECKING:
     from tfmigrate.convert.writing.call import Call
@@ -37,7 +37,8 @@ rules.kept(
 rules.kept("nn.conv3d", "input filter>filters strides padding data_format dilations name filters")
 rules.kept(
     "nn.conv2d_transpose",
-    "value>input filter>filters output_shape strides padding data_format * name input filters dilations",
+    "value>input filter>filters output_shape strides padding data_format * name input "
+    "filters dilations",
 )
 rules.kept("nn.atrous_conv2d", "value filters rate padding name")
 rules.kept("nn.depthwise_conv2d", "input filter strides padding * rate>dilations name data_format")
@@ -100,4 +101,4 @@ def relu_layer(call: Call) -> str:
     trap="TF2 takes the targets first",
 )
 def in_top_k(call: Call) -> str:
-    return f"tf.math.in_top_k({', '.join(call.keywords('predictions', 'targets', 'k'))})"
+    return called("tf.math.in_top_k", *call.keywords("predictions", "targets", "k"))

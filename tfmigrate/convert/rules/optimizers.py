@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from tfmigrate.convert.analysis.values import Const, Value
-from tfmigrate.convert.rules.rule import Family
+from tfmigrate.convert.rules.rule import Family, called
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
@@ -57,7 +57,7 @@ def _declare(
                 raise call.refusal(f"`{setting}` is a tensor; only the learning rate may be one")
         found = stock(call)
         function, more = found or (f"@{own}", call.keywords(*names))
-        return f"{function}({', '.join([*_rate(call), *more])})"
+        return called(f"{function}", *_rate(call), *more)
 
     rules.add(
         name,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis import calls
 from tfmigrate.convert.analysis.values import Function, Host, Value, options
-from tfmigrate.convert.rules.rule import Family, host
+from tfmigrate.convert.rules.rule import Family, called, host
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
@@ -23,11 +23,7 @@ rules.add("flags.mark_flag_as_required", "flag_name", "flags.mark_flag_as_requir
 
 def _define(call: Call) -> str:
     """TF1 parsed the command line when a flag was first read; absl has to be told."""
-    statement = syntax.statement_of(call.site)
-    block = next(
-        each for each in syntax.blocks(syntax.parent(statement) or statement) if statement in each
-    )
-    later = [node for each in block[block.index(statement) + 1 :] for node in ast.walk(each)]
+    later = syntax.following(syntax.statement_of(call.site))
     if not any("DEFINE_" in name for node in later for name in call.facts.rules.get(node, {})):
         call.after("flags.FLAGS(sys.argv, known_only=True)")
     return call.passed(call.rule.becomes)
@@ -53,7 +49,7 @@ def _run_main(use: Use) -> Value:
 @rules.writes("app.run", "main argv", "absl.app.run", _run_main)
 def run_main(call: Call) -> str:
     tolerant = "flags_parser=lambda argv: flags.FLAGS(argv, known_only=True)"
-    return f"app.run({', '.join([call['main'] if 'main' in call else 'main', *call.keywords('argv'), tolerant])})"
+    return called("app.run", call.get("main", "main"), *call.keywords("argv"), tolerant)
 
 
 for level in ("DEBUG", "INFO", "WARN", "ERROR", "FATAL"):
@@ -94,7 +90,8 @@ def read_mnist(call: Call) -> str:
 
 
 rules.add(
-    "examples.tutorials.mnist.input_data.read_data_sets contrib.learn.python.learn.datasets.mnist.read_data_sets",
+    "examples.tutorials.mnist.input_data.read_data_sets "
+    "contrib.learn.python.learn.datasets.mnist.read_data_sets",
     "train_dir !fake_data * one_hot !dtype reshape validation_size source_url",
     "the function `read_mnist`",
     _mnist,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tfmigrate.convert.analysis.values import Value
 from tfmigrate.convert.planning.handles import bound_arguments
-from tfmigrate.convert.rules.rule import Family, host, op
+from tfmigrate.convert.rules.rule import Family, called, host, op
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
@@ -62,4 +62,4 @@ def dropout(call: Call) -> str:
     if "keep_prob" not in call:
         return call.passed("tf.nn.dropout")
     rate = f"rate=1 - {call.operand('keep_prob')}"
-    return f"tf.nn.dropout({', '.join([call['x'], rate, *call.keywords('noise_shape', 'seed', 'name')])})"
+    return called("tf.nn.dropout", call["x"], rate, *call.keywords("noise_shape", "seed", "name"))

@@ -74,7 +74,8 @@ _declare(
     "LSTMCell",
     "LSTMCell",
     "lstm_cell",
-    "num_units * !use_peepholes cell_clip initializer !num_proj !proj_clip !num_unit_shards !num_proj_shards forget_bias state_is_tuple activation reuse- name- dtype-",
+    "num_units * !use_peepholes cell_clip initializer !num_proj !proj_clip !num_unit_shards "
+    "!num_proj_shards forget_bias state_is_tuple activation reuse- name- dtype-",
 )
 _declare(
     "GRUCell",
@@ -100,7 +101,7 @@ rules.add(spelled("LSTMStateTuple"), "c h", "@LSTMState", lambda use: use.tensor
 
 
 def _zero_state(use: Use) -> Value:
-    """It is a constant even if the cell's dropout is not, but can only be made where the cell is."""
+    """It takes only sizes from the cell, and is therefore a constant."""
     return use.tensor("nested", "zeros")
 
 

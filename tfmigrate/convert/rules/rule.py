@@ -30,6 +30,10 @@ def op(*traits: str) -> Model:
     return lambda use: use.tensor(*traits)
 
 
+def called(function: str, *arguments: str) -> str:
+    return f"{function}({', '.join(arguments)})"
+
+
 def host(use: Use) -> Value:
     """The model of a call that gives an ordinary Python value."""
     return Host(use.site)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tfmigrate.convert.analysis.values import UNKNOWN_TEXT, Mapping, Node, Value, upstream
 from tfmigrate.convert.obstacles import Refused
 from tfmigrate.convert.planning.holders import places_above
-from tfmigrate.convert.rules.rule import Family, host
+from tfmigrate.convert.rules.rule import Family, called, host
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
@@ -82,7 +82,7 @@ def saver(call: Call) -> str:
     if any("Saver.restore" in names for names in call.facts.rules.values()):
         call.build_early()
     more = [f"[{', '.join(optimizers)}]"] * bool(optimizers)
-    return f"@Checkpoints({', '.join([f'lambda: {parts}', *more, *call.keywords('max_to_keep')])})"
+    return called("@Checkpoints", f"lambda: {parts}", *more, *call.keywords("max_to_keep"))
 
 
 @rules.writes(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tfmigrate.convert.rules.rule import Family
+from tfmigrate.convert.rules.rule import Family, called
 
 if TYPE_CHECKING:
     from tfmigrate.convert.writing.call import Call
@@ -24,7 +24,10 @@ def _schedule(
             call[each] for each in f"{first} {required}".split() if each not in ("global_step", "x")
         ]
         step = call["x" if "x" in call else "global_step"]
-        return f"keras.optimizers.schedules.{name}({', '.join(given + call.keywords(*optional.split()))})({step})"
+        schedule = called(
+            f"keras.optimizers.schedules.{name}", *given, *call.keywords(*optional.split())
+        )
+        return called(schedule, step)
 
     rules.add(
         names,

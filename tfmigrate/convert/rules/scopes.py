@@ -6,7 +6,8 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tfmigrate.convert.analysis.graph import VariableScope
+from tfmigrate.convert import syntax
+from tfmigrate.convert.analysis.graph import AUTO_REUSE, VariableScope
 from tfmigrate.convert.analysis.values import Const, Gone, Node, Ops, Value, as_text
 from tfmigrate.convert.document import document_of
 from tfmigrate.convert.planning.handles import bound_arguments
@@ -43,7 +44,12 @@ def _variable_scope(use: Use) -> Value:
         scope = VariableScope(name, use.reuse_given() or outer.reuse, outer.defaults | defaults)
         names = f"{graph.name_scope}/{name.rpartition('/')[2]}".strip("/")
         entered, leave = changing(graph, Gone("Scope", scope), scope=scope, name_scope=names)
-        return entered, lambda: (leave(), graph.leave(scope))[0]
+
+        def close() -> None:
+            leave()
+            graph.leave(scope)
+
+        return entered, close
 
     return Gone("Scope", enter=enter)
 
@@ -59,20 +65,13 @@ rules.add("AUTO_REUSE", None, "True")
 
 
 def _reuse_variables(use: Use) -> Value:
-    if use.receiver.detail and not (use.machine.ghost and not _all_ghost(use)):
+    if use.receiver.detail and not use.machine.ghost:
         use.receiver.detail.reuse = use.receiver.detail.reuse or _reuse_here(use)
     return Gone("setting")
 
 
-def _all_ghost(use: Use) -> bool:
-    return use.machine.frame.guessed
-
-
 def _reuse_here(use: Use) -> bool | str:
     """Under a test that is only settled at run time, reuse may or may not be on."""
-    from tfmigrate.convert import syntax
-    from tfmigrate.convert.analysis.graph import AUTO_REUSE
-
     return AUTO_REUSE if any(isinstance(a, ast.If) for a in syntax.enclosing(use.site)) else True
 
 

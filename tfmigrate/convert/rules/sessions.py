@@ -18,7 +18,7 @@ from tfmigrate.convert.analysis.values import (
     upstream,
 )
 from tfmigrate.convert.planning.handles import bound_arguments
-from tfmigrate.convert.rules.rule import Family
+from tfmigrate.convert.rules.rule import Family, Model
 from tfmigrate.convert.rules.scopes import changing
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ rules.dropped("ConfigProto GPUOptions", "**")
 rules.dropped("disable_v2_behavior disable_eager_execution disable_resource_variables", "")
 
 
-def _initializer(local: bool):  # type: ignore[no-untyped-def]
+def _initializer(local: bool) -> Model:
     def model(use: Use) -> Value:
         return Gone(
             "Initialization", [v for v in use.graph.variables if ("local" in v.traits) == local]
@@ -131,17 +131,15 @@ def _check_initializers(use: Use, fetches: Value) -> None:
         if variable in machine.changed
         and all(here.get(site, arm) == arm for site, arm in machine.changed[variable])
     ]
-    if again and not (_restores_next(use.site) or machine.frame.guessed or machine.ghost):
+    if again and all("local" in variable.traits for variable in again):
+        machine.facts.resets[use.site] = again
+    elif again and not (_restores_next(use.site) or machine.frame.guessed or machine.ghost):
         problem = "this initializes variables again after they have been trained"
         raise use.refusal(problem, "build the model anew at this point instead")
 
 
 def _restores_next(site: ast.AST) -> bool:
-    statement = syntax.statement_of(site)
-    block = next(
-        each for each in syntax.blocks(syntax.parent(statement) or site) if statement in each
-    )
-    later = [node for each in block[block.index(statement) + 1 :] for node in ast.walk(each)]
+    later = syntax.following(syntax.statement_of(site))
     calls = [syntax.label_of(node.func) for node in later if isinstance(node, ast.Call)]
     return next((name for name in calls if name in ("restore", "run", "eval")), "") == "restore"
 

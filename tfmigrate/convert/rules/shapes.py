@@ -6,9 +6,10 @@ import ast
 from typing import TYPE_CHECKING
 
 from tfmigrate.convert.analysis import statements
-from tfmigrate.convert.analysis.values import Const, Value
+from tfmigrate.convert.analysis.values import Const, Node, Value
+from tfmigrate.convert.planning.handles import bound_arguments
 from tfmigrate.convert.rules.dtypes import FLOAT32, dtype_name
-from tfmigrate.convert.rules.rule import Family, op
+from tfmigrate.convert.rules.rule import Family, host, op
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
@@ -42,7 +43,8 @@ rules.kept("broadcast_to", "input shape name")
 rules.kept("slice", "input_ begin size name")
 rules.kept(
     "strided_slice",
-    "input_ begin end strides begin_mask end_mask ellipsis_mask new_axis_mask shrink_axis_mask !var name",
+    "input_ begin end strides begin_mask end_mask ellipsis_mask new_axis_mask "
+    "shrink_axis_mask !var name",
 )
 rules.kept("pad", "tensor paddings mode * name constant_values")
 rules.add("reverse reverse_v2", "tensor axis name", "tf.reverse")
@@ -71,13 +73,15 @@ rules.add(
 )
 
 
-def _placeholder(use: Use) -> Value:
+def _placeholder(use: Use) -> Node:
     dtype = dtype_name(use.args.get("dtype"))
     traits = ["other type"] * (dtype not in FLOAT32) + ["whole numbers"] * (
         "int" in dtype or "bool" in dtype
     )
     made = use.node("placeholder", *traits, inputs=[])
-    made.name = str(use.constant("name") or "")
+    base = str(use.constant("name") or "Placeholder")
+    made.name = made.name or use.graph.unique_op(base)
+    use.graph.placeholders[f"{made.name}:0"] = made
     return made
 
 
@@ -93,11 +97,36 @@ def placeholder(call: Call) -> str:
     return f"tf.TensorSpec({shape}, {dtype})"
 
 
+def _with_default(use: Use) -> Value:
+    made = use.tensor("cast")
+    made.detail["default"] = use.args["input"]
+    return made
+
+
+def _sparse_placeholder(use: Use) -> Value:
+    made = _placeholder(use)
+    made.detail["sparse"] = dtype_name(use.args.get("dtype"))
+    return made
+
+
+@rules.writes(
+    "sparse_placeholder sparse.placeholder",
+    "dtype shape name-",
+    "a parameter, typed by a tf.SparseTensorSpec",
+    _sparse_placeholder,
+)
+def sparse_placeholder(call: Call) -> str:
+    return f"tf.SparseTensorSpec({call.get('shape')}, {call['dtype']})"
+
+
+rules.add("SparseTensorValue", "indices values dense_shape", "@SparseValue", host)
+
+
 @rules.writes(
     "placeholder_with_default",
     "input shape- name-",
     "a constant, and a parameter where it is fed",
-    op("cast"),
+    _with_default,
 )
 def placeholder_with_default(call: Call) -> str:
     return f"tf.convert_to_tensor({call['input']})"
@@ -122,7 +151,7 @@ rules.add("Shape.value", None, "the size itself", _shape, lambda call: call["sel
 def _set_shape(use: Use) -> Value:
     """Whatever uses the tensor from here on relies on this having run."""
     made = use.tensor()
-    named = use.site.func.value  # type: ignore[attr-defined]
+    named = bound_arguments(use.machine.facts, use.site)["self"]
     if not isinstance(named, ast.Name | ast.Attribute):
         raise use.refusal("set_shape is only supported on a tensor with a name")
     statements.assign(use.machine, named, made)

@@ -3,8 +3,8 @@
     input axis * name dim>axis use_locking- !partitioner
 
 Names stand in TF1's order. `old>new` is another name for `new`, `name-` makes no difference to
-the numbers and is left out, and `!name` is refused unless it is None or False. TF2 has those after a lone
-`*` in another order, and `*name` takes any number of arguments.
+the numbers and is left out, and `!name` is refused unless it is None or False. TF2 has
+those after a lone `*` in another order, and `*name` takes any number of arguments.
 """
 
 import ast
@@ -75,4 +75,5 @@ class Signature:
         return bound
 
     def understood(self) -> list[str]:
-        return [parameter.old for parameter in self.parameters if not parameter.refused]
+        names = [parameter.old for parameter in self.parameters if not parameter.refused]
+        return names + ["..."] * bool(self.rest or self.open)

@@ -9,7 +9,7 @@ from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import Gone, Value
 from tfmigrate.convert.rules import collections
 from tfmigrate.convert.rules.collections import SUMMARIES
-from tfmigrate.convert.rules.rule import Family, host, op
+from tfmigrate.convert.rules.rule import Family, called, host, op
 
 if TYPE_CHECKING:
     from tfmigrate.convert.analysis.use import Use
@@ -64,7 +64,9 @@ def _writer(use: Use) -> Value:
     _writer,
 )
 def file_writer(call: Call) -> str:
-    return f"tf.summary.create_file_writer({', '.join([call['logdir'], *call.keywords('filename_suffix')])})"
+    return called(
+        "tf.summary.create_file_writer", call["logdir"], *call.keywords("filename_suffix")
+    )
 
 
 @rules.writes(

@@ -14,7 +14,7 @@ from tfmigrate.convert.analysis.values import (
     upstream,
 )
 from tfmigrate.convert.rules.dtypes import FLOAT32, dtype_name
-from tfmigrate.convert.rules.rule import Family, host
+from tfmigrate.convert.rules.rule import Family, called, host
 from tfmigrate.convert.rules.scopes import inherit, inherited
 
 if TYPE_CHECKING:
@@ -45,7 +45,8 @@ def _variable(use: Use) -> Value:
 
 rules.add(
     "Variable",
-    "initial_value trainable collections- validate_shape- caching_device- * name dtype use_resource-",
+    "initial_value trainable collections- validate_shape- caching_device- * name dtype "
+    "use_resource-",
     "tf.Variable",
     _variable,
 )
@@ -73,7 +74,7 @@ def get_variable(call: Call) -> str:
     given = [_first_value(call), *call.keywords("trainable", "name")]
     if "shape" not in call:
         given += call.keywords("dtype")
-    made = f"tf.Variable({', '.join(given)})"
+    made = called("tf.Variable", *given)
     regularizer = call["regularizer"] if "regularizer" in call else inherited(call, "regularizer")
     return f"@regularized({made}, {regularizer})" if regularizer else made
 
@@ -87,8 +88,8 @@ def _first_value(call: Call) -> str:
     is_list = all(isinstance(value, Items) for value in call.values("shape"))
     is_object = all(getattr(v, "type", "") == "Initializer" for v in call.values("initializer"))
     if is_list and is_object and (initializer or plain):
-        return f"{initializer or 'keras.initializers.GlorotUniform()'}({', '.join(arguments)})"
-    return f"@initial_value({', '.join([initializer or 'None', *arguments])})"
+        return called(f"{initializer or 'keras.initializers.GlorotUniform()'}", *arguments)
+    return called("@initial_value", initializer or "None", *arguments)
 
 
 def _assignment(use: Use) -> Value:

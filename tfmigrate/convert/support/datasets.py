@@ -32,4 +32,4 @@ class Restartable:
 
     def get_next(self) -> Any:
         parts = tf.raw_ops.IteratorGetNext(iterator=self.handle, **self.types)
-        return tf.nest.pack_sequence_as(self.spec, parts)
+        return tf.nest.pack_sequence_as(self.spec, [tf.stop_gradient(part) for part in parts])

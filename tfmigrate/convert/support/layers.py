@@ -1,5 +1,7 @@
 """Layers and averages that differ from those of Keras."""
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import keras
@@ -18,6 +20,8 @@ class BatchNormalization(keras.layers.BatchNormalization):
 
     For inputs of `fused_ranks` TF1 used a kernel that corrects the moving variance by n/(n-1).
     """
+
+    is_frozen = False
 
     def __init__(self, fused_ranks: tuple = (4,), **settings: Any) -> None:
         super().__init__(**settings)
@@ -38,13 +42,25 @@ class BatchNormalization(keras.layers.BatchNormalization):
             tf.where(training, variance, self.moving_variance),
         ]
         share = (1 - self.momentum) * tf.cast(training, inputs.dtype)
-        self.moving_mean.assign_sub((self.moving_mean - mean) * share)
-        self.moving_variance.assign_sub((self.moving_variance - unbiased) * share)
+        if not self.is_frozen:
+            self.moving_mean.assign_sub((self.moving_mean - mean) * share)
+            self.moving_variance.assign_sub((self.moving_variance - unbiased) * share)
         used += [self.beta if self.center else None, self.gamma if self.scale else None]
         shape = [1 if axis in axes else -1 for axis in range(rank)]
         used = [None if each is None else tf.reshape(each, shape) for each in used]
         epsilon = max(self.epsilon, 1.001e-5) if fused else self.epsilon
         return tf.nn.batch_normalization(inputs, *used, epsilon)
+
+
+@contextlib.contextmanager
+def frozen_statistics(*layers: Any) -> Iterator[None]:
+    """Training mode without updates, for these layers or all: a TF1 run without its update ops."""
+    for each in layers or [BatchNormalization]:
+        each.is_frozen = True
+    yield
+    for each in layers:
+        del each.is_frozen
+    BatchNormalization.is_frozen = False
 
 
 class MovingAverage(tf.Module):
@@ -88,10 +104,18 @@ class StreamingMean(tf.Module):
     def __call__(self, values: Any, weights: Any = 1.0) -> tuple:
         values = tf.cast(values, tf.float32)
         weights = tf.cast(weights, tf.float32) * tf.ones_like(values)
-        before = tf.math.divide_no_nan(self.total, self.count)
+        before = self.result()
         self.total.assign_add(tf.reduce_sum(values * weights))
         self.count.assign_add(tf.reduce_sum(weights))
-        return before, tf.math.divide_no_nan(self.total, self.count)
+        return before, self.result()
+
+    def result(self) -> tf.Tensor:
+        return tf.math.divide_no_nan(self.total, self.count)
+
+
+def reset_metrics(variables: list) -> None:
+    for variable in variables:
+        variable.assign(0.0)
 
 
 def matches(labels: Any, predictions: Any) -> tf.Tensor:

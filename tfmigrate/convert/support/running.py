@@ -1,5 +1,6 @@
 """Calling functions, and finding variables."""
 
+import collections
 from collections.abc import Callable
 from typing import Any
 
@@ -68,3 +69,12 @@ def build_once(optimizer: keras.optimizers.Optimizer, variables: list) -> None:
     """A Keras optimizer only updates the variables that it was built for."""
     if not optimizer.built:
         optimizer.build(variables)
+
+
+SparseValue = collections.namedtuple("SparseValue", ["indices", "values", "dense_shape"])
+
+
+def as_sparse(parts: Any, dtype: Any) -> tf.SparseTensor:
+    """TF1 took a sparse feed as its indices, values and shape."""
+    indices, values, shape = map(np.asarray, parts)
+    return tf.SparseTensor(indices.astype(np.int64), tf.cast(values, dtype), shape.astype(np.int64))

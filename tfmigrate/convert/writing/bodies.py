@@ -9,10 +9,19 @@ from dataclasses import dataclass
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import Node
 from tfmigrate.convert.document import shifted
-from tfmigrate.convert.planning.slices import Slice
-from tfmigrate.convert.planning.sources import After, Feed, Output, Static, Template, sources_in
+from tfmigrate.convert.planning.slices import Work
+from tfmigrate.convert.planning.sources import (
+    After,
+    Feed,
+    Output,
+    Source,
+    Static,
+    Template,
+    is_variable_list,
+    sources_in,
+)
 from tfmigrate.convert.planning.units import Unit
-from tfmigrate.convert.writing import expressions, feeds, listing, reaching, splitting
+from tfmigrate.convert.writing import erasing, expressions, feeds, listing, reaching, splitting
 from tfmigrate.convert.writing.layout import wrapped
 from tfmigrate.convert.writing.reaching import Asker
 from tfmigrate.convert.writing.writer import Writer
@@ -30,7 +39,7 @@ class Invocation:
 Step = Unit | Invocation
 
 
-def parameter_names(work: Slice) -> dict[Node, str]:
+def parameter_names(work: Work) -> dict[Node, str]:
     names: dict[Node, str] = {}
     for node in work.feeds:
         names[node] = syntax.fresh(feeds.label(node), names.values())
@@ -42,12 +51,14 @@ def has_value(template: Template) -> bool:
 
 
 class Body:
-    def __init__(self, writer: Writer, work: Slice, asker: Asker, indent: str = "") -> None:
+    def __init__(self, writer: Writer, work: Work, asker: Asker, indent: str = "") -> None:
         self.writer, self.work, self.asker, self.indent = writer, work, asker, indent
         self.names: dict[Template, str] = {}
         """The local variable that holds each value at present."""
         self.lines: list[str] = []
         self._waiting: Counter[Template] = Counter()
+        self._called: dict[Template, str] = {}
+        """What the first statement to use each value calls it."""
         self._opened = "", 0
         """The name scopes around the last statement, and the count of lines after it."""
 
@@ -57,6 +68,9 @@ class Body:
         for step in steps:
             self._waiting.update(self._uses(self._inputs(step)))
             if isinstance(step, Unit):
+                self._called = {
+                    t: name for name, t in self.work.inputs[step].items()
+                } | self._called
                 bound |= {*step.inputs, *step.outputs}
             else:
                 bound |= {
@@ -79,16 +93,18 @@ class Body:
     def line(self, text: str) -> None:
         self.lines.append(wrapped(f"{self.indent}{text}\n", self.writer.step))
 
-    def _piece(self, piece: object) -> str:
+    def _piece(self, piece: str | Source) -> str:
         if isinstance(piece, str | After):
             return piece if isinstance(piece, str) else ""
         if isinstance(piece, Static) and (piece,) not in self.names:
             value = piece.value
             if isinstance(value, Node) and value.kind == "variable":
                 return listing.variable(self.writer, self.asker, value)
+            if isinstance(value, Node) and is_variable_list(value, self.writer.stages):
+                return listing.listed(self.writer, self.asker, value.detail["variables"])
             return reaching.value(self.writer, self.asker, value)
-        # A placeholder that this run does not feed is only needed on a branch that it does not take.
-        return self.names.get((piece,), "None")  # type: ignore[arg-type]
+        # What this run does not feed is only needed on a branch that it does not take.
+        return self.names.get((piece,), "None")
 
     def _inputs(self, step: Step) -> list[Template]:
         return list(self.work.inputs[step].values()) if isinstance(step, Unit) else step.arguments
@@ -155,17 +171,21 @@ class Body:
         return [
             expressions.render(writer, given)
             for given in names
-            if unit.has("summary") and not expressions.all_erased(writer, given)
+            if unit.has("summary") and not erasing.all_erased(writer, given)
         ]
 
     def _invocation(self, step: Invocation) -> None:
         call = f"{step.function}({', '.join(map(self.text, step.arguments))})"
         self._waiting.subtract(self._uses(step.arguments))
-        targets = []
+        targets: list[str] = []
         for result in step.results:
             source = result[0]
             wanted = self._waiting[result] > 0 and not isinstance(source, Feed | Static)
-            name = source.name if wanted and isinstance(source, Output) else "_"
+            name = (
+                self._called.get(result, source.name)
+                if wanted and isinstance(source, Output)
+                else "_"
+            )
             live = {holder for each, holder in self.names.items() if self._waiting[each] > 0}
             name = syntax.fresh(name, {*live, *targets}) if wanted else name
             self.names = {each: holder for each, holder in self.names.items() if holder != name}

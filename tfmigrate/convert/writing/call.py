@@ -32,9 +32,9 @@ class Call:
         if self.rule.write is None:
             return self.finish(self.passed(self.rule.becomes))
         given = [*getattr(self.site, "args", []), *getattr(self.site, "keywords", [])]
-        if any(isinstance(g, ast.Starred) or getattr(g, "arg", "") is None for g in given):
-            if not (self.rule.signature and self.rule.signature.rest):
-                raise self.refusal(f"the arguments of {self.rule.name} must be written out")
+        spread = any(isinstance(g, ast.Starred) or getattr(g, "arg", "") is None for g in given)
+        if spread and not (self.rule.signature and self.rule.signature.rest):
+            raise self.refusal(f"the arguments of {self.rule.name} must be written out")
         return self.finish(self.rule.write(self))
 
     def check_unchanged(self) -> None:
@@ -62,6 +62,7 @@ class Call:
         return self.text_of(self.args[name])
 
     def get(self, name: str, default: str = "None") -> str:
+        """An argument that is None stays None: for some it differs from leaving it out."""
         return self[name] if name in self.args else default
 
     def operand(self, name: str) -> str:

@@ -21,12 +21,15 @@ def key(writer: Writer, site: ast.AST) -> str:
     return repr(labels.pop())
 
 
-def value(writer: Writer, key_site: ast.AST, site: ast.expr) -> str:
+def value(writer: Writer, key_site: ast.AST, site: ast.AST) -> str:
     """TF1 made an array of whatever was fed. `tf.function` is strict with lists, and slow."""
     text = expressions.render(writer, site)
     placeholders = [
         n for n in nodes_in(*writer.facts.values_of(key_site)) if n.kind == "placeholder"
     ]
+    for dtype in [node.detail["sparse"] for node in placeholders if "sparse" in node.detail][:1]:
+        spelled = writer.code(dtype if "." in dtype else repr(dtype))
+        return f"{writer.code('@as_sparse')}({text}, {spelled})"
     whole = any("whole numbers" in node.traits for node in placeholders)
     lists = [each for each in writer.facts.values_of(site) if isinstance(each, Items)]
     if placeholders and any(whole or not each.exact for each in lists):
@@ -35,15 +38,15 @@ def value(writer: Writer, key_site: ast.AST, site: ast.expr) -> str:
 
 
 def dictionary(writer: Writer, node: ast.Dict) -> str:
-    keys = dict(zip(node.values, node.keys, strict=True))
+    keys: dict[ast.AST, ast.expr | None] = dict(zip(node.values, node.keys, strict=True))
     labels = [expressions.render(writer, each) for each in node.keys if each]
     if len(set(labels)) < len(labels):
         problem = "this dictionary feeds two tensors of the same name"
         raise Refused(node, problem, "write it inside the call of `run`")
 
     def render(part: ast.AST) -> str:
-        fed = keys.get(part)  # type: ignore[call-overload]
-        return value(writer, fed, part) if fed else expressions.render(writer, part)  # type: ignore[arg-type]
+        fed = keys.get(part)
+        return value(writer, fed, part) if fed else expressions.render(writer, part)
 
     return writer.document.rebuilt(node, render)
 

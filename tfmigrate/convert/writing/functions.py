@@ -1,16 +1,17 @@
 """The generated functions: a `tf.function` for each entry, a plain one for each shared group."""
 
 import ast
+from collections.abc import Callable
 
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import Node
 from tfmigrate.convert.obstacles import Refused
 from tfmigrate.convert.planning.entries import Entry
 from tfmigrate.convert.planning.groups import Group, own_units
-from tfmigrate.convert.planning.slices import PLAIN, TAPED, Slice
+from tfmigrate.convert.planning.slices import PLAIN, TAPED, Work
 from tfmigrate.convert.planning.sources import Output, Template, sources_in
 from tfmigrate.convert.planning.units import Unit
-from tfmigrate.convert.writing import bodies, reaching, signatures
+from tfmigrate.convert.writing import bodies, building, reaching, signatures, statistics
 from tfmigrate.convert.writing.layout import AROUND_DEFINITION, wrapped
 from tfmigrate.convert.writing.reaching import Asker
 from tfmigrate.convert.writing.writer import Writer
@@ -30,7 +31,7 @@ def defined_at(writer: Writer, statement: ast.stmt, after: bool) -> str:
     entries = [e for e in plan.entries if e.home.statement is statement and e.home.after == after]
     for entry in sorted(entries, key=lambda each: len(each.work.needs)):
         texts.append(_attempt(writer, signatures.wrapping if is_method else _entry, entry, indent))
-    return "".join([*texts, signatures.building(writer, entries, indent)])
+    return "".join([*texts, building.lines(writer, entries, indent)])
 
 
 def methods_of(writer: Writer, function: ast.stmt) -> str:
@@ -44,7 +45,7 @@ def methods_of(writer: Writer, function: ast.stmt) -> str:
     return "".join(texts + [_attempt(writer, _entry, entry, indent) for entry in entries])
 
 
-def _attempt(writer: Writer, write, subject: object, indent: str) -> str:  # type: ignore[no-untyped-def]
+def _attempt(writer: Writer, write: Callable[..., str], subject: object, indent: str) -> str:
     try:
         return write(writer, subject, indent)
     except Refused as refusal:
@@ -133,12 +134,12 @@ def _results(group: Group, units: list[Unit]) -> list[Template]:
 
 
 def _return(body: "bodies.Body", results: list[Template]) -> None:
-    if results:
+    if results and results != [("None",)]:
         body.line(f"return {', '.join(map(body.text, results))}")
 
 
 def _invocation(
-    writer: Writer, asker: Asker, work: Slice, group: Group, units: list[Unit]
+    writer: Writer, asker: Asker, work: Work, group: Group, units: list[Unit]
 ) -> "bodies.Invocation":
     inputs = {unit.statement: work.inputs[unit] for unit in units}
     arguments: list[Template] = []
@@ -176,8 +177,10 @@ def _steps(writer: Writer, entry: Entry, asker: Asker) -> list[tuple[int, "bodie
             function = reaching.generated(writer, asker, key.name, key.home.frame)
             fed: list[Template] = [(bodies.Feed(node),) for node in key.work.feeds]
             step: bodies.Step = bodies.Invocation(function, fed, key.work.results)
+        elif isinstance(key, Unit):
+            step = key
         else:
-            step = key if isinstance(key, Unit) else _invocation(writer, asker, work, key[0], units)  # type: ignore[index]
+            step = _invocation(writer, asker, work, writer.plan.groups[units[0].statement], units)
         steps.append((phases[units[0]], step))
     return steps
 
@@ -194,6 +197,9 @@ def _entry(writer: Writer, entry: Entry, indent: str) -> str:
     with writer.setting(stage="moved", split=home.frame.scope, locals=bound):
         for name in _ambient(writer, list(work.needs), tape=False):
             body.line(f"{name} = []")
+        if frozen := statistics.frozen(writer, entry, asker):
+            body.line(f"with {frozen}:")
+            body.indent += writer.step
         _taped(writer, body, [step for phase, step in steps if phase == TAPED])
         for phase, step in steps:
             if phase >= PLAIN:

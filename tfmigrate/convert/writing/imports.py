@@ -3,7 +3,7 @@
 import ast
 
 from tfmigrate.convert.analysis.values import Function, Imported
-from tfmigrate.convert.writing import expressions
+from tfmigrate.convert.writing import erasing
 from tfmigrate.convert.writing.writer import Writer
 
 
@@ -17,16 +17,28 @@ def statement(writer: Writer, node: ast.Import | ast.ImportFrom) -> str:
     if names == [ast.unparse(alias) for alias in node.names]:
         return writer.document.of(node)
     if not any(names):
-        same = ast.unparse(node) == writer.preamble.import_line("tf")
-        return writer.document.of(node) if same and node in writer.document.tree.body else ""
+        return _in_place_of(writer, node)
     source = (
         f"from {'.' * node.level}{node.module or ''} " if isinstance(node, ast.ImportFrom) else ""
     )
     return f"{source}import {', '.join(filter(None, names))}"
 
 
+def _in_place_of(writer: Writer, node: ast.stmt) -> str:
+    """The first of the file's imports of TensorFlow stays, in the usual spelling."""
+    line, body = writer.preamble.import_line("tf"), writer.document.tree.body
+    if ast.unparse(node) == line and node in body:
+        return writer.document.of(node)
+    found = [
+        each
+        for each in body
+        if any(is_of_tensorflow(writer, a) for a in getattr(each, "names", []))
+    ]
+    return line if found[:1] == [node] and line not in map(ast.unparse, found) else ""
+
+
 def _alias(writer: Writer, alias: ast.alias) -> str | None:
-    if is_of_tensorflow(writer, alias) or expressions.all_erased(writer, alias):
+    if is_of_tensorflow(writer, alias) or erasing.all_erased(writer, alias):
         return None
     for value in writer.facts.values_of(alias):
         if isinstance(value, Function) and value.node in writer.stages.layers:

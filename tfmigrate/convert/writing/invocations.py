@@ -5,7 +5,7 @@ import ast
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import Frame, Function
 from tfmigrate.convert.obstacles import Refused
-from tfmigrate.convert.writing import expressions, holding, layers, variables
+from tfmigrate.convert.writing import erasing, expressions, holding, layers, names
 from tfmigrate.convert.writing.writer import Writer
 
 
@@ -22,7 +22,7 @@ def is_dropped(writer: Writer, parameter: ast.arg) -> bool:
         return function in writer.stages.layers
     was_read = any(parameter in read.writers for read in writer.facts.reads)
     with writer.setting(stage="plain"):
-        erased = expressions.all_erased(writer, parameter)
+        erased = erasing.all_erased(writer, parameter)
     given = [frame.arguments[parameter.arg] for frame in frames if parameter.arg in frame.arguments]
     acts = any(
         n in writer.facts.calls or n in writer.facts.draws for g in given for n in ast.walk(g)
@@ -62,7 +62,7 @@ def parameter_list(
             if parameter in given.kwonlyargs and not starred:
                 parts.append("*")
             starred = starred or parameter is given.vararg or parameter in given.kwonlyargs
-            text = variables.renamed(writer, function, writer.document.of(parameter))
+            text = names.renamed(writer, function, writer.document.of(parameter))
             default = defaults.get(parameter.arg)
             value = f"={expressions.render(writer, default)}" if default else ""
             parts.append("*" * (parameter is given.vararg) + text + value)
@@ -83,7 +83,7 @@ def call(writer: Writer, site: ast.Call) -> str:
         left_out = {frame.arguments[name] for name in gone if name in frame.arguments}
         more = _added_arguments(writer, site, frame.scope)
         if left_out or more:
-            given = [*_arguments(writer, site, lambda value: value not in left_out), *more]  # noqa: B023
+            given = [*_arguments(writer, site, left_out), *more]
             texts.add(f"{expressions.render(writer, site.func)}({', '.join(given)})")
         else:
             texts.add(expressions.as_typed(writer, site))
@@ -102,12 +102,12 @@ def _added_arguments(writer: Writer, site: ast.Call, function: ast.AST) -> list[
     ]
 
 
-def _arguments(writer: Writer, site: ast.Call, wanted) -> list[str]:  # type: ignore[no-untyped-def]
+def _arguments(writer: Writer, site: ast.Call, left_out: set[ast.expr]) -> list[str]:
     given = [*site.args, *site.keywords]
     return [
         expressions.render(writer, each)
         for each in given
-        if wanted(each.value if isinstance(each, ast.keyword) else each)
+        if (each.value if isinstance(each, ast.keyword) else each) not in left_out
     ]
 
 
@@ -122,7 +122,7 @@ def layer_call(writer: Writer, site: ast.Call) -> str:
     at_call, left_out, takes_model = splits[0]
 
     def constructor() -> str:
-        given = _arguments(writer, site, lambda value: value not in at_call | left_out)
+        given = _arguments(writer, site, at_call | left_out)
         function = frames[0].scope
         name = writer.naming.class_for(function)
         callee = expressions.render(writer, site.func)
@@ -133,7 +133,8 @@ def layer_call(writer: Writer, site: ast.Call) -> str:
         return f"{callee}({', '.join([model, *given] if takes_model else given)})"
 
     held = holding.layer(writer, site, constructor)
-    given = _arguments(writer, site, lambda value: value in at_call)
+    everything = {*site.args, *(keyword.value for keyword in site.keywords)}
+    given = _arguments(writer, site, everything - at_call)
     return f"{held}({', '.join([*given, *_added_arguments(writer, site, frames[0].scope)])})"
 
 

@@ -6,7 +6,7 @@ from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import nodes_in
 from tfmigrate.convert.document import shifted
 from tfmigrate.convert.obstacles import Refused
-from tfmigrate.convert.writing import invocations, splitting, variables
+from tfmigrate.convert.writing import invocations, names, splitting
 from tfmigrate.convert.writing.layout import AROUND_DEFINITION
 from tfmigrate.convert.writing.writer import Writer
 
@@ -76,5 +76,5 @@ def _keep_variables(writer: Writer, function: ast.FunctionDef) -> None:
         made = any(inner in writer.stages.creating for inner in ast.walk(statement))
         held = any(inner in writer.plan.holders.at for inner in ast.walk(statement))
         if own and made and not held and isinstance(statement, ast.Assign):
-            name = variables.renamed(writer, function, write.name)
+            name = names.renamed(writer, function, write.name)
             writer.found.attributes[function, write.name] = writer.naming.attribute(function, name)

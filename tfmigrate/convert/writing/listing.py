@@ -1,7 +1,9 @@
 """Expressions for particular variables, which TF1 found by name in its collections."""
 
 import ast
+from collections.abc import Callable
 
+from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import (
     Frame,
     Items,
@@ -16,7 +18,7 @@ from tfmigrate.convert.obstacles import Refused
 from tfmigrate.convert.planning.dynamics import is_lazy
 from tfmigrate.convert.planning.holders import Place, places_above
 from tfmigrate.convert.planning.reach import search
-from tfmigrate.convert.writing import holding, reaching
+from tfmigrate.convert.writing import holding, names, reaching
 from tfmigrate.convert.writing.reaching import Asker
 from tfmigrate.convert.writing.writer import Writer
 
@@ -34,8 +36,11 @@ def chosen(writer: Writer, site: ast.AST) -> str | None:
 
 
 def variables(writer: Writer, site: ast.AST, wanted: list[Node], trainable: bool) -> str:
-    frame = writer.frames_at(site)[0]
-    asker = Asker.at(writer, frame, site)
+    return listed(writer, Asker.at(writer, writer.frames_at(site)[0], site), wanted, trainable)
+
+
+def listed(writer: Writer, asker: Asker, wanted: list[Node], trainable: bool = True) -> str:
+    trainable = trainable and all("trainable" in each.traits for each in wanted)
     parts: dict[str, bool] = {}
     for variable in wanted:
         try:
@@ -67,7 +72,7 @@ def place(writer: Writer, origin: Place, frame: Frame, site: ast.AST) -> str:
         lazy = holding.is_lazy(writer, holder)
         return _holder_path(writer, asker, chain) + ".value" * lazy
     [result, *_] = writer.facts.values[origin[1]][origin[0]]
-    text = _by_value(writer, asker, chain, lambda each: each is result)
+    text = _by_value(writer, asker, chain, lambda each: each is result, [])
     if holder or text is None:
         raise Refused(site, "cannot name here the variables that this reuses", OUT_OF_REACH)
     return text
@@ -89,9 +94,9 @@ def _holder_path(writer: Writer, asker: Asker, chain: list[Place]) -> str:
         holders.repeats(s) for _, s in chain[:-1]
     ):
         raise Refused(asker.site, "cannot name here the variables that this needs", OUT_OF_REACH)
-    names = [holders.at[site].name for _, site in chain]
+    first, *inner = [holders.at[site].name for _, site in chain]
     writer.found.listed.add(chain[-1][1])
-    return ".".join([reaching.generated(writer, asker, names[0], chain[0][0]), *names[1:]])
+    return ".".join([reaching.generated(writer, asker, first, chain[0][0]), *inner])
 
 
 def _covering(
@@ -102,7 +107,7 @@ def _covering(
     trainable: bool,
     exact: bool = False,
 ) -> tuple[str, bool]:
-    """The largest thing that holds a variable and none but wanted ones; and if it is the variable."""
+    """The largest thing that holds it and only wanted ones, and whether that is the variable."""
     holders = writer.plan.holders
 
     def fits(found: list[Node]) -> bool:
@@ -131,7 +136,8 @@ def _covering(
         holder = isinstance(value, Items | Mapping) or getattr(value, "kind", "") == "object"
         return holder and not writer.stages.holds_tensors(value) and fits(_variables_in(value))
 
-    text = _by_value(writer, asker, chain, holds, found := [])
+    found: list[Value] = []
+    text = _by_value(writer, asker, chain, holds, found)
     if text is None:
         raise Refused(asker.site, f"cannot name the variable `{variable.name}` here", OUT_OF_REACH)
     if found[0] is creation.node and creation.node is not variable and not fits(creation.variables):
@@ -145,10 +151,15 @@ def _variables_in(value: Value) -> list[Node]:
     return [node for node in upstream(nodes_in(value)) if node.kind == "variable" and plain]
 
 
-def _by_value(writer: Writer, asker: Asker, chain: list[Place], wanted, found=None) -> str | None:  # type: ignore[no-untyped-def]
+def _by_value(
+    writer: Writer,
+    asker: Asker,
+    chain: list[Place],
+    wanted: Callable[[Value], bool],
+    found: list[Value],
+) -> str | None:
     """Look among the names of the asker, and then among those of the code that made it."""
     store, holders = writer.facts.store, writer.plan.holders
-    found = [] if found is None else found
     path = search(store, asker.frame, asker.time, wanted)
     binding = path and store.get(path.frame, path.name, asker.time)
     if (
@@ -163,12 +174,15 @@ def _by_value(writer: Writer, asker: Asker, chain: list[Place], wanted, found=No
         each for each in chain if each[1] in holders.at and holders.at[each[1]].kind == "helper"
     ]
     frame = chain[len(layers)][0] if len(layers) < len(chain) else None
-    path = search(store, frame, asker.time, wanted) if frame else None
+    made = frame and writer.facts.spans.get((frame, syntax.statement_of(chain[len(layers)][1])))
+    path = search(store, frame, max(made or (asker.time,)), wanted) if frame else None
     if not (frame and path and path.frame is frame):
         return None
     found.append(path.value)
     name = path.name
-    if writer.on_self(frame.scope) and name != "self":
+    if version := names.version(writer, path.writers, name):
+        name = version.removeprefix("self.")
+    elif writer.on_self(frame.scope) and name != "self":
         name = writer.found.attributes[frame.scope, name] = writer.naming.attribute(
             frame.scope, name
         )

@@ -85,15 +85,19 @@ class Naming:
         if scope in self.plan.stages.layers:
             return f"{name}_" if name in RESERVED else name
         key = (syntax.parent(scope), name)
-        if key not in self._kept:
+        if key not in self._given:
             root = document_of(scope).tree
             own = {
                 n.attr
                 for n in ast.walk(root)
                 if isinstance(n, ast.Attribute) and syntax.label_of(n.value) == "self"
             }
-            own |= {n.name for n in ast.walk(root) if isinstance(n, ast.FunctionDef)}
-            self._kept[key] = ""
+            own |= {
+                syntax.name_of(each)
+                for n in ast.walk(root)
+                if isinstance(n, ast.ClassDef)
+                for each in n.body
+            }
             self._given[key] = own
         if (scope, name) not in self._kept:
             self._kept[scope, name] = syntax.fresh(name, self._given[key])
@@ -161,7 +165,7 @@ class Naming:
         if holder.kind == "value":
             whole = label and getattr(statement, "value", None) is site
             stem = label if whole else "drawn" if site in self.plan.facts.draws else function
-            return [f"{stem}_list" if many else f"{stem}_holder" if whole else stem]
+            return [f"{stem}_list" if many else f"{stem}_holder" if whole else f"{stem}"]
         stem = (
             (label if label and unique and not inner else function)
             .rstrip("_")

@@ -14,6 +14,7 @@ from tfmigrate.convert.writing.layout import AROUND_DEFINITION
 # The short names that generated code uses, and the module that each stands for.
 MODULES = {
     "collections": "collections",
+    "contextlib": "contextlib",
     "copy": "copy",
     "gzip": "gzip",
     "os": "os",

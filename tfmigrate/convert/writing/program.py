@@ -1,12 +1,13 @@
 """Write every file of a program, again and again until nothing more is found out."""
 
 import ast
+from collections import Counter
 
 from tfmigrate.convert import syntax
 from tfmigrate.convert.document import Document
 from tfmigrate.convert.obstacles import Obstacle
 from tfmigrate.convert.planning.plan import Plan
-from tfmigrate.convert.writing import imports, statements
+from tfmigrate.convert.writing import erasing, imports, statements
 from tfmigrate.convert.writing.findings import Findings
 from tfmigrate.convert.writing.layout import finished
 from tfmigrate.convert.writing.naming import Naming
@@ -25,6 +26,11 @@ def write(
         if attempt.found == known:
             break
         known = attempt.found
+    for document, text in texts.items():
+        comments = Counter(document.comments_between(0, len(document.text)))
+        writer = Writer(Pass(plan, naming, known), document)
+        writer.orphans = comments - Counter({each: text.count(each) for each in comments})
+        texts[document] = _module(writer) if writer.orphans else text
     return texts, list(attempt.obstacles), list(attempt.notes)
 
 
@@ -60,7 +66,7 @@ def _header_length(writer: Writer) -> int:
             count = index + 1
         elif index == 0 and ast.get_docstring(writer.document.tree):
             count = 1
-        elif statements.is_deleted(writer, statement):
+        elif erasing.is_deleted(writer, statement):
             continue
         elif seen or _uses_tensorflow(writer, statement):
             break

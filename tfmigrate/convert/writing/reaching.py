@@ -8,7 +8,7 @@ from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import Frame, Value
 from tfmigrate.convert.obstacles import Refused
 from tfmigrate.convert.planning.reach import Path, search
-from tfmigrate.convert.writing import variables
+from tfmigrate.convert.writing import names
 from tfmigrate.convert.writing.writer import Writer
 
 
@@ -43,10 +43,10 @@ def value(writer: Writer, asker: Asker, wanted: Value) -> str:
 
 def spelled(writer: Writer, asker: Asker, path: Path) -> str:
     """A path, with its first name as the new code knows it."""
-    scope, name = path.frame.scope, variables.renamed(writer, path.frame.scope, path.name)
+    scope, name = path.frame.scope, names.renamed(writer, path.frame.scope, path.name)
     binding = writer.facts.store.get(path.frame, path.name, asker.time)
     writer.found.set_up.update(path.writers)
-    if binding and (version := variables.version(writer, binding.writers, path.name)):
+    if binding and (version := names.version(writer, binding.writers, path.name)):
         return version + path.rest
     local = writer.stage == "moved" and scope is writer.split and writer.on_self(scope)
     if local and name != "self":
@@ -118,7 +118,7 @@ def _handed_down(writer: Writer, asker: Asker, name: str, find: Callable[[Asker]
     # Other calls of the function may pass other things for the same use.
     parameter = next((p for p, given in passed.items() if given == text), None)
     if parameter is None:
-        taken = {*known.values(), *(each.arg for each in syntax.parameters(frame.scope))}  # type: ignore[arg-type]
+        taken = {*known.values(), *(each.arg for each in syntax.parameters(frame.scope))}
         unfilled = [
             p for k, p in known.items() if p not in passed and vars(k).get("site") is asker.site
         ]

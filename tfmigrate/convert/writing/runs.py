@@ -7,7 +7,7 @@ from tfmigrate.convert.obstacles import Refused
 from tfmigrate.convert.planning.entries import Entry
 from tfmigrate.convert.planning.slices import Slice
 from tfmigrate.convert.planning.sources import is_valueless
-from tfmigrate.convert.writing import bodies, expressions, feeds, reaching
+from tfmigrate.convert.writing import bodies, expressions, feeds, listing, reaching
 from tfmigrate.convert.writing.reaching import Asker
 from tfmigrate.convert.writing.writer import Writer
 
@@ -15,6 +15,8 @@ from tfmigrate.convert.writing.writer import Writer
 def does_nothing(writer: Writer, site: ast.AST) -> bool:
     """Running an initializer, say: TF2 variables have their values from the start."""
     slices = writer.plan.slices.get(site, [])
+    if site in writer.facts.resets:
+        return False
     return bool(slices) and all(not s.needs and is_valueless(s.run.fetches) for s in slices)
 
 
@@ -59,6 +61,12 @@ def _replacement(writer: Writer, served: Slice) -> tuple[tuple[str, ...] | None,
     run = served.run
     asker = Asker(run.frame, run.time, run.site, tuple(run.choices.items()))
     entry = writer.plan.entry_of.get(served)
+    if metrics := writer.facts.resets.get(run.site):
+        listed = listing.variables(writer, run.site, metrics, trainable=False)
+        reset = f"{writer.code('@reset_metrics')}({listed})"
+        if entry is None:
+            return None, reset
+        writer.before.append(reset)
     if entry is None and served.needs:
         # The reason is among the obstacles.
         return None, writer.document.of(run.site)

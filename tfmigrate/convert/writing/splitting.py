@@ -3,9 +3,19 @@
 import ast
 
 from tfmigrate.convert import syntax
+from tfmigrate.convert.analysis.values import nodes_in
 from tfmigrate.convert.document import shifted
 from tfmigrate.convert.obstacles import Refused
-from tfmigrate.convert.writing import holding, statements, variables
+from tfmigrate.convert.writing import (
+    compounds,
+    erasing,
+    expressions,
+    holding,
+    listing,
+    names,
+    reaching,
+    statements,
+)
 from tfmigrate.convert.writing.layout import is_code, wrapped
 from tfmigrate.convert.writing.writer import Writer
 
@@ -20,11 +30,31 @@ def set_up_whole(writer: Writer, statement: ast.stmt) -> str:
             f"{copy} = {name}" for copy, name in writer.known.copies.get(statement, {}).items()
         ]
         last = [f"{c} = {name}" for c, name in writer.known.late_copies.get(statement, {}).items()]
+        try:
+            last += _variables_handed_out(writer, statement)
+        except Refused as refusal:
+            writer.shared.obstacles[refusal.obstacle] = None
         return (
             _lines(writer, statement, [*first, *writer.ahead])
             + text
             + _lines(writer, statement, last)
         )
+
+
+def _variables_handed_out(writer: Writer, statement: ast.stmt) -> list[str]:
+    """`h, weights = layer(x)` moves, but code that stays may go on using `weights`."""
+    if statement not in writer.known.set_up or statement not in writer.plan.units.statements:
+        return []
+    lines = []
+    for write in writer.facts.writes:
+        if (
+            statement in write.writers & writer.stages.late_writers
+            and writer.stages.is_set_up_variable(write.value)
+        ):
+            asker = reaching.Asker.at(writer, write.frame, write.site)
+            variable = listing.variable(writer, asker, nodes_in(write.value)[0])
+            lines.append(f"{expressions.render(writer, write.site)} = {variable}")
+    return list(dict.fromkeys(lines))
 
 
 def moved_whole(writer: Writer, statement: ast.stmt) -> str:
@@ -70,7 +100,7 @@ def _is_moved(writer: Writer, statement: ast.stmt) -> bool:
     if statement in writer.stages.late_writers or isinstance(statement, JUMPS):
         return True
     if _in_split_loop(writer, statement) and statement in writer.known.moved:
-        return not (variables.is_change(statement) and _creates(writer, statement))
+        return not (names.is_change(statement) and _creates(writer, statement))
     return _in_class(writer) and not is_set_up(writer, statement)
 
 
@@ -93,7 +123,7 @@ def _set_up(writer: Writer, statement: ast.stmt) -> str:
         for each in syntax.statements_in(statement)
         if not syntax.blocks(each)
     )
-    text = statements.compound(writer, statement, lambda each: _set_up(writer, each), remarks)
+    text = compounds.compound(writer, statement, lambda each: _set_up(writer, each), remarks)
     return (
         statements.lead(writer, statement, blank=False) * (remarks and _has_lead(writer, statement))
         + text
@@ -112,7 +142,7 @@ def _needs_set_up(writer: Writer, statement: ast.stmt) -> bool:
     return (
         not isinstance(statement, JUMPS | ast.Pass)
         and is_set_up(writer, statement)
-        and not statements.is_deleted(writer, statement)
+        and not erasing.is_deleted(writer, statement)
     )
 
 
@@ -140,5 +170,5 @@ def _moved(writer: Writer, statement: ast.stmt) -> str:
     simple = [each for each in syntax.statements_in(statement) if not syntax.blocks(each)]
     if not any(_is_moved(writer, each) for each in simple):
         return ""
-    text = statements.compound(writer, statement, lambda each: _moved(writer, each))
+    text = compounds.compound(writer, statement, lambda each: _moved(writer, each))
     return lead + text if is_code(text) else ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -50,6 +51,8 @@ class Writer:
         """Lines to put around the statement being written."""
         self.ahead: dict[str, None] = {}
         """Lines to put ahead of the whole loop or branch being written."""
+        self.orphans: Counter[str] = Counter()
+        """Comments that the text would otherwise lose."""
         self.constructors: dict[ast.AST, str] = {}
 
     @contextmanager

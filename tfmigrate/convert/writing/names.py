@@ -9,7 +9,8 @@ from collections.abc import Set
 
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.facts import Access
-from tfmigrate.convert.analysis.values import Frame, Instance, nodes_in
+from tfmigrate.convert.analysis.values import Frame, Host, Instance
+from tfmigrate.convert.writing import layers, splitting
 from tfmigrate.convert.writing.writer import Writer
 
 MODEL = "model"
@@ -17,7 +18,7 @@ MODEL = "model"
 
 def name(writer: Writer, node: ast.Name) -> str:
     reads = writer.stages.reads_at.get(node, [])
-    scope = vars(reads[0].owner).get("scope") if reads else syntax.scope_of(node)
+    scope = vars(reads[0].owner)["scope"] if reads else syntax.scope_of(node)
     text = renamed(writer, scope, node.id)
     late = any(map(writer.stages.is_late_read, reads)) or _is_input(writer, reads)
     if reads and isinstance(node.ctx, ast.Load):
@@ -66,6 +67,8 @@ def _captured(
 ) -> str:
     statement = writer.plan.unit_statement(node)
     own = vars(read.owner).get("scope") is writer.split
+    if writers & writer.stages.late_writers and node.id in writer.locals:
+        return text
     binders = {each for each in writers if not is_change(each)} or writers
     moving = {each for each in binders if own and _moves_too(writer, each, statement)}
     writer.found.moved.update(writers if moving == binders else moving)
@@ -180,8 +183,6 @@ def is_change(statement: ast.AST) -> bool:
 
 
 def _moves_too(writer: Writer, binder: ast.AST, reader: ast.AST | None) -> bool:
-    from tfmigrate.convert.writing import layers, splitting
-
     in_class = writer.split in writer.stages.layers
     if isinstance(binder, ast.arg):
         return in_class and layers.is_call_parameter(writer, binder)
@@ -209,8 +210,6 @@ def _later_writers(writer: Writer, read: Access, statement: ast.AST) -> set[ast.
 
 
 def _changes_later(writer: Writer, read: Access, writers: frozenset, statement: ast.AST) -> bool:
-    from tfmigrate.convert.writing import splitting
-
     later = _later_writers(writer, read, statement) - writers - writer.stages.late_writers
     if writer.split in writer.stages.layers:
         later = {
@@ -223,7 +222,7 @@ def _changes_later(writer: Writer, read: Access, writers: frozenset, statement: 
 
 def _is_data(read: Access) -> bool:
     """Arrays were copied into the graph. Objects and lists of variables were not."""
-    return type(read.value).__name__ == "Host" and not nodes_in(read.value)
+    return isinstance(read.value, Host)
 
 
 def _is_changed(writer: Writer, read: Access, writers: frozenset) -> bool:

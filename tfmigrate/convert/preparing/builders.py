@@ -1,17 +1,16 @@
 """A function that builds a graph and returns its handles becomes a class that keeps them."""
 
 import ast
-from collections import defaultdict
 
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.facts import Facts
-from tfmigrate.convert.document import Document, Edit, document_of, shifted
+from tfmigrate.convert.document import Changes, Edit, document_of, shifted
 from tfmigrate.convert.obstacles import Refused
 
 VERBS = ("build", "built", "create", "make", "get", "define", "init", "construct", "setup")
 
 
-def as_class(facts: Facts, function: ast.AST) -> dict[Document, list[Edit]]:
+def as_class(facts: Facts, function: ast.AST) -> Changes:
     assert isinstance(function, ast.FunctionDef)
     problem = f"`{function.name}` builds tensors that are run after it has returned"
     advice = "make it a class that keeps them as attributes"
@@ -24,19 +23,17 @@ def as_class(facts: Facts, function: ast.AST) -> dict[Document, list[Edit]]:
     document = document_of(function)
     name = syntax.fresh(syntax.class_name(_noun(function.name)), syntax.identifiers(document.tree))
     fields = _fields(returns)
-    edits: dict[Document, list[Edit]] = defaultdict(list)
-    edits[document].append((*document.span(function), _class_text(function, name, returns, fields)))
+    yield function, (*document.span(function), _class_text(function, name, returns, fields))
     taken: set[str] = set()
     for call in calls:
         assert isinstance(call, ast.Call)
         taken |= syntax.identifiers(document_of(call).tree) - {function.name}
         taken.add(instance := syntax.fresh(_noun(function.name), taken))
-        edits[document_of(call)].append(_call_edit(call, name, instance, fields))
+        yield call, _call_edit(call, name, instance, fields)
     for alias, seen in facts.values.items():
         found = [getattr(v, "node", None) for values in seen.values() for v in values]
         if isinstance(alias, ast.alias) and function in found:
-            edits[document_of(alias)].append((*document_of(alias).span(alias), name))
-    return edits
+            yield alias, (*document_of(alias).span(alias), name)
 
 
 def _is_whole(call: ast.Call) -> bool:

@@ -1,0 +1,29 @@
+"""Small rewrites from TF1 to TF1 that bring a program into the form that planning expects.
+
+The program is analysed again after each of them.
+"""
+
+from tfmigrate.convert.document import Changes
+from tfmigrate.convert.planning.stages import Stages
+from tfmigrate.convert.preparing import lines, naming, slim, training, versions
+
+STEPS = (
+    versions.decided_tests,
+    versions.fallbacks,
+    lines.own_lines,
+    slim.repeats,
+    slim.arg_scopes,
+    slim.normalizers,
+    lines.one_by_one,
+    lines.metrics_apart,
+    naming.named,
+    training.gradients_apart,
+)
+
+
+def prepare(stages: Stages) -> Changes | None:
+    """The edits of the first step that the program still needs."""
+    for step in STEPS:
+        if changes := list(step(stages)):
+            return iter(changes)
+    return None

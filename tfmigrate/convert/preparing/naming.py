@@ -1,0 +1,124 @@
+"""Names for expressions that have to be apart from the statements that they are in."""
+
+import ast
+from collections.abc import Iterator
+
+from tfmigrate.convert import syntax
+from tfmigrate.convert.document import Changes, document_of
+from tfmigrate.convert.obstacles import Refused
+from tfmigrate.convert.planning.handles import handle_positions
+from tfmigrate.convert.planning.stages import Stages
+
+
+def named(stages: Stages) -> Changes:
+    """Assign to a name, in a statement before, what has to be apart from its statement."""
+    wanted = dict(_to_name(stages))
+    taken: dict[ast.AST, set[str]] = {}
+    for node, name in sorted(wanted.items(), key=lambda pair: document_of(pair[0]).span(pair[0])):
+        if any(above in wanted for above in syntax.ancestors(node)):
+            continue
+        statement, document = syntax.statement_of(node), document_of(node)
+        between = [above for above in syntax.ancestors(node) if syntax.within(above, statement)]
+        if _is_conditional(node, between) or document.text.startswith(
+            "elif", document.span(statement)[0]
+        ):
+            advice = "assign it to a name in a statement of its own"
+            refusal = Refused(node, "this builds part of the graph inside an expression", advice)
+            stages.facts.obstacles[refusal.obstacle] = None
+            continue
+        scope = syntax.scope_of(statement)
+        names = taken.setdefault(scope, syntax.variables_in(scope))
+        names.add(name := syntax.fresh(name, names))
+        text = document.of(node)
+        text = f"({text})" if "\n" in text and not syntax.is_primary(node) else text
+        start = document.span(statement)[0]
+        yield node, (start, start, f"{name} = {text}\n{document.indent(statement)}")
+        yield node, (*document.span(node), name)
+
+
+def _is_conditional(node: ast.AST, between: list[ast.AST]) -> bool:
+    """Whether an expression uses names that only exist inside its statement."""
+    own: set[str] = set()
+    for above in between:
+        if isinstance(above, syntax.Comprehension):
+            own |= {name for loop in above.generators for name in syntax.variables_in(loop.target)}
+        elif isinstance(above, ast.Lambda):
+            own |= syntax.variables_in(above.args)
+    return bool(own & syntax.variables_in(node))
+
+
+def _to_name(stages: Stages) -> Iterator[tuple[ast.expr, str]]:
+    facts = stages.facts
+    for position in handle_positions(stages):
+        for part in _computed_parts(stages, position):
+            yield part, _name_for(part)
+    for node in facts.nodes:
+        site, above = node.site, syntax.parent(node.site)
+        if not isinstance(site, ast.Call) or not stages.is_open(node.frame.scope):
+            continue
+        statement = syntax.statement_of(site)
+        if node.kind == "placeholder" and statement in stages.late_writers:
+            yield site, f"{syntax.label_of(statement) or 'x'}_input"
+        elif node.type == "Optimizer" and isinstance(above, ast.Attribute):
+            yield site, _optimizer_name(statement)
+        for loss in stages.arguments(site, ["loss"]) if "tape" in node.traits else []:
+            if not stages.is_handle(loss) and not isinstance(loss, ast.Subscript):
+                yield loss, "objective"
+        for needed in node.detail.get("needs", []):
+            if (
+                needed.label is None
+                and stages.is_variable_or_tensor(needed)
+                and isinstance(needed.site, ast.expr)
+            ):
+                yield needed.site, "learning_rate"
+    for site in facts.calls:
+        if isinstance(site, ast.Call) and stages.is_open_call(site):
+            statement = syntax.statement_of(site)
+            whole = getattr(statement, "value", None) is site
+            gives_tensors = any(map(stages.holds_tensors, facts.values_of(site)))
+            unpacks = any(part in stages.computing for part in getattr(statement, "targets", []))
+            if gives_tensors and (not whole or unpacks):
+                yield site, syntax.as_identifier(f"{syntax.label_of(site.func)}_result")
+
+
+def _optimizer_name(statement: ast.stmt) -> str:
+    """`D_optimizer` for the one in `train_D = ...`."""
+    label = syntax.label_of(statement) or ""
+    words = [
+        w for w in label.split("_") if w and not w.startswith(("train", "op", "step", "solver"))
+    ]
+    if label == "optimizer" and isinstance(vars(statement)["targets"][0], ast.Name):
+        return "opt"
+    return f"{words[0]}_optimizer" if len(words) == 1 and words[0] != label else "optimizer"
+
+
+def _computed_parts(stages: Stages, node: ast.expr) -> Iterator[ast.expr]:
+    if isinstance(node, ast.List | ast.Tuple | ast.Dict):
+        for part in node.values if isinstance(node, ast.Dict) else node.elts:
+            yield from _computed_parts(stages, part)
+        return
+    if isinstance(node, ast.Call) and ast.unparse(node.func) == "dict" and not node.args:
+        for keyword in node.keywords:
+            yield from _computed_parts(stages, keyword.value)
+        return
+    runs = not {run.site for run in stages.facts.runs}.isdisjoint(ast.walk(node))
+    gives_tensors = any(map(stages.holds_tensors, stages.facts.values_of(node)))
+    computes = not stages.is_handle(node) and (gives_tensors or (stages.is_late(node) and not runs))
+    if computes and not stages.is_open_call(node):
+        yield node.value if isinstance(node, ast.Starred) else node
+
+
+def _name_for(node: ast.expr) -> str:
+    above = syntax.parent(node)
+    if isinstance(above, ast.keyword) and above.arg not in (None, "fetches"):
+        return str(above.arg)
+    if isinstance(node, ast.Attribute) and node.attr == "initializer":
+        return f"start_{syntax.label_of(node.value)}"
+    if isinstance(node, ast.Call) and (function := syntax.label_of(node.func)):
+        first = syntax.label_of(node.args[0]) if node.args else None
+        if function in ("minimize", "apply_gradients"):
+            return "train_op"
+        return f"{first}_{function}" if first else f"{function}_result"
+    return (
+        f"{syntax.label_of(node) or syntax.label_of(syntax.statement_of(node)) or 'result'}_tensor"
+    )
