@@ -1,0 +1,1 @@
+"""Loading TF1 checkpoints into Keras 3 models and `tf.Module`s."""
