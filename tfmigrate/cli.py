@@ -10,11 +10,13 @@ from tfmigrate.commands.check import check
 from tfmigrate.commands.convert import convert
 from tfmigrate.commands.pairs import pairs
 from tfmigrate.commands.record import record
+from tfmigrate.commands.scan import scan
 from tfmigrate.errors import CannotRun
 
 COULD_NOT_RUN = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(scan)
 app.command()(pairs)
 app.command()(record)
 app.command()(check)

@@ -1,4 +1,4 @@
-"""Which of TF1's names and arguments TensorFlow 2 still has, whether or not a rule converts them."""
+"""Which of TF1's names and arguments TF2 still has, whether or not a rule converts them."""
 
 from functools import cache
 from pathlib import Path

@@ -31,11 +31,11 @@ SECTIONS = {
     r"\.metrics\.": "Metrics",
     r"Saver|checkpoint|meta_graph": "Checkpoints",
     r"summary": "Graphs in TensorBoard",
-    r"\.data\.|[qQ]ueue|Reader|_producer|\.train\.(shuffle_)?batch": "Input pipelines",
+    r"\.data\.|^Dataset|[qQ]ueue|Reader|_producer|\.train\.(shuffle_)?batch": "Input pipelines",
     r"\.gradients$|\.assign|\.scatter_": "Gradients and assignments",
     r"control_dependencies|\.group$": "Order of execution",
     r"[vV]ariable|collection|GraphKeys|AUTO_REUSE": "Variables and scopes",
-    r"Session|placeholder|[gG]raph|ConfigProto": "Placeholders and sessions",
+    r"Session|\.eval$|placeholder|[gG]raph|ConfigProto": "Placeholders and sessions",
 }
 GENERAL = "Workflow"
 

@@ -58,13 +58,13 @@ def _names_used(path: Path, root: Path, seen: set[Path]) -> Iterator[str]:
     for tree in trees:
         yield from imports.used_in(tree)
     for module in imports.modules:
-        for file in _files_of(module, path, root):
+        for file in files_of(module, path, root):
             if file.is_file() and file.resolve() not in seen:
                 with suppress(CannotRun):
                     yield from _names_used(file, root, seen)
 
 
-def _files_of(module: str, importer: Path, root: Path) -> Iterator[Path]:
+def files_of(module: str, importer: Path, root: Path) -> Iterator[Path]:
     name = module.lstrip(".")
     levels = len(module) - len(name)
     folders = [importer.parent.joinpath(*[".."] * (levels - 1))] if levels else [root, Path.cwd()]

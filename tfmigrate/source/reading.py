@@ -4,7 +4,10 @@ import ast
 import importlib.util
 import json
 import re
+import tokenize
 import warnings
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -78,33 +81,49 @@ def _notebook_cells(path: Path, content: bytes) -> list[Cell]:
 
 
 def _without_magics(text: str) -> str:
-    """Rewrite only lines that Python rejects: a `%` or `!` may also open a line of a string."""
+    """Rewrite only where a statement starts: a `%` or `!` may also open a line of a string."""
     lines = re.split(r"\r\n?|\n", text)
     cell_magic = re.match(r"\s*%%(\w+)", text)
     if cell_magic and cell_magic[1] not in PYTHON_CELL_MAGICS:
         return ""
-    while True:
-        try:
-            _parse("\n".join(lines))
-        except SyntaxError as error:
-            if _rewrite_magic(lines, min(error.lineno or 1, len(lines)) - 1):
-                continue
-        return "\n".join(lines)
+    if any(map(MAGIC_LINE.fullmatch, lines)):
+        # What the tokenizer rejects, the parser will report with its line.
+        with warnings.catch_warnings(), suppress(SyntaxError, tokenize.TokenError):
+            warnings.simplefilter("ignore")
+            _rewrite_magics(lines)
+    return "\n".join(lines)
 
 
-def _rewrite_magic(lines: list[str], index: int) -> bool:
+def _rewrite_magics(lines: list[str]) -> None:
+    """In one pass: a line is rewritten just before the tokenizer reads it."""
+    at_line_start, in_statement = True, False
+
+    def supply() -> Iterator[str]:
+        nonlocal at_line_start
+        for index in range(len(lines)):
+            if at_line_start and not in_statement:
+                _rewrite_magic(lines, index)
+            at_line_start = False
+            yield lines[index] + "\n"
+
+    for token in tokenize.generate_tokens(supply().__next__):
+        at_line_start = token.type in (tokenize.NEWLINE, tokenize.NL)
+        if token.type not in (tokenize.NL, tokenize.COMMENT):
+            in_statement = token.type != tokenize.NEWLINE
+
+
+def _rewrite_magic(lines: list[str], index: int) -> None:
     if not MAGIC_LINE.fullmatch(lines[index]):
-        return False
+        return
     last = index
     while lines[index].endswith("\\") and last + 1 < len(lines):
         last += 1
         lines[index], lines[last] = lines[index][:-1] + lines[last], ""
     line = MAGIC_LINE.fullmatch(lines[index])
     if line is None:
-        return False
+        return
     target = f"{line['target']} = " if line["target"] else ""
     lines[index] = line["indent"] + target + _as_python(line)
-    return True
 
 
 def _as_python(line: re.Match[str]) -> str:

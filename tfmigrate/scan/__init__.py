@@ -1,0 +1,1 @@
+"""`tfmigrate scan`: the TF1 in a tree, found without running it."""
