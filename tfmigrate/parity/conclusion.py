@@ -91,6 +91,10 @@ def _unseen(run: LockStep) -> Iterator[str]:
         if not any(key in plan["variables"] for plan in run.timeline.plans.values())
         if legacy["replaces"] is None and run.matcher.uncovered([key])
     ]
+    unmatched = run.matcher.uncovered(sorted(run.timeline.changed))
+    scalars = [run.matcher.legacy_label(k) for k in unmatched if not run.matcher.is_auxiliary(k)]
+    if scalars:
+        yield f"Scalars that change, and that the port lacks: {', '.join(scalars)}."
     if untrained:
         yield f"Variables that no compared step used, and the port lacks: {', '.join(untrained)}."
 

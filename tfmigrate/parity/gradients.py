@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
@@ -35,6 +36,7 @@ class GradientJudge:
     ) -> None:
         self._matcher, self._findings = matcher, findings
         self._first_passes = first_passes
+        self._factors: dict[object, float | None] = {}
         self._largest: dict[object, float] = defaultdict(float)
         self._windows: dict[object, deque[Suspect | None]] = defaultdict(
             lambda: deque(maxlen=WINDOW)
@@ -44,14 +46,14 @@ class GradientJudge:
         key = part.key
         largest = max(self._largest[key], *(one.size for one in compared))
         self._largest[key] = largest
-        limit = tolerances.GRADIENT_AT_KINKS if part.plan["kinks"] else tolerances.GRADIENT
+        limit = tolerances.GRADIENT_AT_KINKS if part.step["near_kink"] else tolerances.GRADIENT
         gaps = [tolerances.relative_gap(c.expected, c.actual, largest) for c in compared]
         evidence = None
         for one, gap in zip(compared, gaps, strict=True):
             label = self._matcher.label(one.variable)
             self._findings.measure(part.step["index"], "gradient", label, gap / limit)
             suspect = None
-            if gap > tolerances.GRADIENT or _is_rescaled(one, gap, largest):
+            if gap > tolerances.GRADIENT or self._is_rescaled(one, gap, largest):
                 evidence = evidence or self._evidence(part, compared)
                 suspect = Suspect(
                     _divergence(part, call, one, label), evidence, gap / tolerances.GRADIENT
@@ -66,6 +68,19 @@ class GradientJudge:
     def finish(self) -> None:
         for window in self._windows.values():
             self._judge_window(window)
+
+    def _is_rescaled(self, one: Compared, gap: float, largest: float) -> bool:
+        """Even under the noise floor, a steady multiple of the right gradient is wrong."""
+        is_small = gap and 0 < one.size < tolerances.NOISE_FLOOR * largest
+        is_off = is_small and tolerances.distance(one.expected, one.actual) > 1e-3 * one.size
+        factor, last = (
+            _clean_factor(one, largest) if is_off else None,
+            self._factors.get(one.variable),
+        )
+        self._factors[one.variable] = factor
+        if factor is None or one.expected.size >= 4:
+            return factor is not None
+        return last is not None and math.isclose(factor, last, rel_tol=1e-3)
 
     def _judge_window(self, window: deque[Suspect | None]) -> None:
         suspects = [suspect for suspect in window if suspect]
@@ -87,18 +102,12 @@ class GradientJudge:
         return evidence
 
 
-def _is_rescaled(one: Compared, gap: float, largest: float) -> bool:
-    """Even under the noise floor, a clean multiple of the right gradient is wrong."""
-    size = one.size
-    if not (gap and one.expected.size >= 4 and 0 < size < tolerances.NOISE_FLOOR * largest):
-        return False
-    expected, actual = (
-        array.reshape(-1) / np.float64(size) for array in (one.expected, one.actual)
-    )
+def _clean_factor(one: Compared, largest: float) -> float | None:
+    expected, actual = (a.reshape(-1) / np.float64(one.size) for a in (one.expected, one.actual))
     factor = float(actual.dot(expected))
-    is_mere_noise = factor == 0 and size < 1e-5 * largest
+    is_mere_noise = factor == 0 and one.size < 1e-5 * largest
     is_clean = tolerances.norm(actual - factor * expected) < 0.01 * abs(factor - 1)
-    return abs(factor - 1) > 1e-3 and is_clean and not is_mere_noise
+    return factor if abs(factor - 1) > 1e-3 and is_clean and not is_mere_noise else None
 
 
 def _divergence(part: Part, call: GradientCall, one: Compared, label: str) -> Divergence:

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from tfmigrate.parity import tolerances
 from tfmigrate.parity.diagnosis import variables as causes
+from tfmigrate.parity.diagnosis.fitting import clean_multiple
 from tfmigrate.parity.findings import Diagnosis, Findings
 from tfmigrate.parity.initial import initial_gap, is_drawn
 from tfmigrate.parity.matching import Matcher
@@ -22,7 +24,7 @@ class Holder:
         self._timeline, self._matcher, self._findings = timeline, matcher, findings
         self.held: set[WatchedVariable] = set()
         self._given: dict[WatchedVariable, np.ndarray] = {}
-        self._drawn: dict[bytes, tuple[WatchedVariable, bytes]] = {}
+        self._drawn: dict[bytes, tuple[WatchedVariable, bytes, bool]] = {}
 
     def replace_draw(self, variable: WatchedVariable) -> None:
         """Random values are replaced at once, for whatever uses them before the first step.
@@ -32,7 +34,8 @@ class Holder:
         piece = self._matcher.links.get(variable)
         if piece and is_drawn(piece, self._timeline):
             variable.write(piece.values(self._timeline.values))
-            self._given[variable] = variable.read()
+            self._given[variable] = given = variable.read()
+            self._drawn.setdefault(_signature(given), (variable, _signature(given), True))
 
     def takes_as_initial(
         self, variable: WatchedVariable, find_origin: Callable[..., Any], may_be_update: bool
@@ -49,13 +52,31 @@ class Holder:
             is_same = np.allclose(value, piece.values(self._timeline.next_values()), 1e-6, 0)
             if not (is_same or (is_draw and not initial_gap(value, origin, piece, self._timeline))):
                 return False
-        self._reinitialize(variable, value, origin)
+        if self._is_changed_alike(variable, value):
+            self._judge(self._timeline.upcoming["index"], variable)
+            variable.initial = value
+            self._given.pop(variable)
+        else:
+            self._reinitialize(variable, value, origin)
         return True
+
+    def _is_changed_alike(self, variable: WatchedVariable, value: np.ndarray) -> bool:
+        """Both sides changed a drawn value, say by clipping it, before the first step."""
+        if variable not in self._given or self._timeline.at_end:
+            return False
+        expected = self._matcher.links[variable].values(self._timeline.next_values())
+        is_changed = not np.array_equal(value, self._given[variable])
+        return is_changed and np.allclose(value, expected, 0, tolerances.initial(expected))
 
     def _reinitialize(self, variable: WatchedVariable, value: np.ndarray, origin: Any) -> None:
         if not np.array_equal(value, self._given.get(variable, variable.initial)):
+            given, own = self._given.pop(variable, None), variable.description["origin"]
+            factor = None if given is None or given.size < 2 else clean_multiple(given, value)
+            if factor and own and "scale" in own:
+                # The port has rescaled what it takes for its own draw.
+                value = (factor * variable.initial).astype(value.dtype)
+                origin = {**own, "scale": factor * own["scale"], "shift": factor * own["shift"]}
             variable.initial, variable.description["origin"] = value, origin
-            self._given.pop(variable, None)
             self.replace_draw(variable)
 
     def take_hold(self, step: int, is_untouched: bool = True) -> None:
@@ -107,9 +128,19 @@ class Holder:
             text = f"{gap.port} in the port; {gap.legacy} in the legacy program"
             diagnosis = causes.initial_value(gap, piece.gates, self._matcher.label(variable))
             self.report(step, "init", variable, text, diagnosis)
-        elif variable.description["origin"] and actual.size > 1:
-            own, recorded = (array.reshape(-1)[:16].tobytes() for array in (actual, expected))
-            twin, twins_recorded = self._drawn.setdefault(own, (variable, recorded))
-            if twins_recorded != recorded and twin.shape == variable.shape:
-                text = f"the port draws the same values as for {self._matcher.label(twin)}"
-                self.report(step, "init", variable, text, causes.reused_initializer())
+        elif actual.size > 1 and is_drawn(piece, self._timeline):
+            self._judge_independence(step, variable, _signature(expected))
+
+    def _judge_independence(self, step: int, variable: WatchedVariable, recorded: bytes) -> None:
+        own = _signature(variable.initial)
+        twin, twins_recorded, is_given = self._drawn.setdefault(own, (variable, recorded, False))
+        if twins_recorded == recorded or twin.shape != variable.shape:
+            return
+        # With one seed on both sides, variables made in another order swap their draws.
+        if not (is_given and variable.description["origin"]):
+            text = f"the port starts it with the same values as {self._matcher.label(twin)}"
+            self.report(step, "init", variable, text, causes.same_start(is_copy=is_given))
+
+
+def _signature(value: np.ndarray) -> bytes:
+    return value.reshape(-1)[:16].astype(np.float32).tobytes()

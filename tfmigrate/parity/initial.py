@@ -47,6 +47,9 @@ def initial_gap(
         return None
     origins = [timeline.variables[key]["origin"] for key in piece.keys]
     drawn = is_drawn(piece, timeline)
+    if drawn and origins[0].get("from_numpy") and _same_numbers(expected, actual):
+        # Both sides share this array, so there is no distribution to speak of.
+        return InitialGap(False, "the array as it is", "the same numbers, rearranged or negated")
     if drawn and _same_distribution(actual, own, piece, origins, timeline):
         return None
     return InitialGap(
@@ -63,6 +66,8 @@ def describe(value: np.ndarray, origin: dict[str, Any] | None) -> str:
             )
         family = origin["family"].replace("_", " ")
         return f"{family} with mean {round(shift, 6) + 0:.4g} and stddev {abs(scale):.4g}"
+    if _orthogonal_gain(value):
+        return f"orthogonal with gain {_orthogonal_gain(value):.4g}"
     if value.min() == value.max():
         return f"{'drawn as ' if origin else ''}{float(value.min()):.6g}"
     return f"values with mean {value.mean():.4g} and spread {value.std():.4g}"
@@ -71,8 +76,12 @@ def describe(value: np.ndarray, origin: dict[str, Any] | None) -> str:
 def _same_distribution(
     actual: np.ndarray, own: Any, piece: Piece, origins: list[Any], timeline: Timeline
 ) -> bool:
+    expected = piece.values(timeline.values)
+    gains = _orthogonal_gain(expected), _orthogonal_gain(actual)
+    if any(gains):
+        return math.isclose(*gains, rel_tol=1e-3)
     if any("scale" not in origin for origin in origins):
-        return _look_alike(piece.values(timeline.values), actual, own)
+        return _look_alike(expected, actual, own)
 
     def filled(field: str) -> dict[int, np.ndarray]:
         return {
@@ -94,6 +103,21 @@ def _same_distribution(
     draw = (actual - own["shift"]) / own["scale"]
     mirrored = 2 * STANDARD[family][0] - draw
     return any(np.allclose(standard, d, rtol=1e-3, atol=1e-4) for d in (draw, mirrored))
+
+
+def _same_numbers(expected: np.ndarray, actual: np.ndarray) -> bool:
+    first, second = (np.sort(np.abs(array), axis=None) for array in (expected, actual))
+    return np.allclose(first, second, 1e-6, 0)
+
+
+def _orthogonal_gain(value: np.ndarray) -> float:
+    """The length of a matrix's orthogonal rows or columns, or 0 if it has none."""
+    matrix = value.reshape(-1, value.shape[-1] if value.ndim else 1)
+    vectors = (matrix if len(matrix) <= matrix.shape[1] else matrix.T)[:8].astype(np.float64)
+    products = vectors @ vectors.T
+    square = float(products[0, 0])
+    is_orthogonal = np.allclose(products, square * np.eye(len(vectors)), 0, 1e-4 * square)
+    return math.sqrt(square) if len(vectors) > 1 and is_orthogonal else 0.0
 
 
 def _could_be(standard: np.ndarray, family: str, actual: np.ndarray) -> bool:

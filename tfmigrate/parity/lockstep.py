@@ -39,6 +39,7 @@ from tfmigrate.recording.timeline import Timeline
 
 # A run goes on this long after a difference, for evidence and for the map of errors.
 STEPS_AFTER_DIFFERENCE = 30
+SPARE_ASSIGNMENTS = 2
 
 
 @dataclass
@@ -188,7 +189,7 @@ class LockStep(Listener):
         self._step = OpenStep(event, plan, self.timeline.values)
         self._plan_runs[plan["id"]] += 1
         self.clock.tick()
-        self.replay.begin_step()
+        self.replay.begin_step(event["draws"], is_first=event["index"] == 0)
         self._expect_outputs(event["index"])
         if self.search.is_running:
             self.search.next_trial(plan)
@@ -295,6 +296,8 @@ class LockStep(Listener):
         step, piece = self.timeline.step, self.matcher.links.get(variable)
         if not (step and piece and self.timeline.at_end) or step["losses"]:
             return False
+        if np.array_equal(variable.read(), piece.values(self.timeline.next_values())):
+            return False
         return piece.keys[0] in self.timeline.plans[step["plan"]]["trained"]
 
     def _defers_update(self, step: OpenStep) -> bool:
@@ -319,6 +322,16 @@ class LockStep(Listener):
             return
         links = self.matcher.links
         if all(v in step.assigned for v, piece in links.items() if piece.keys[0] in step.trained):
+            actuals = {v: v.read() for v in step.assigned if v in links}
+            step.attempts.append(actuals)
+            # The port may need a second assignment, to clip or normalize, for TF1's one.
+            if not self.updates.would_pass(step, actuals):
+                if len(step.attempts) <= SPARE_ASSIGNMENTS * len(actuals):
+                    return
+                for variable, value in step.attempts[0].items():
+                    variable.write(value)
+                self._close(only=step.trained)
+                self._stop()
             self._close(only=step.trained)
             self._stop_if_done()
 

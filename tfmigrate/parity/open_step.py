@@ -68,6 +68,8 @@ class OpenStep:
         self.parts: list[Part] = []
         self.calls: list[GradientCall] = []
         self.assigned: set[WatchedVariable] = set()
+        self.attempts: list[dict[WatchedVariable, np.ndarray]] = []
+        """Without a tape: the values after each assignment that might have ended the step."""
         self.absorb(step, plan)
 
     def absorb(self, step: Event, plan: Event) -> None:

@@ -20,6 +20,7 @@ SIGNATURE_SIZE = 8
 REMEMBERED_SIGNATURES = 2000
 # A seeded op starts again once when it is retraced. One that does so this often is stuck.
 STUCK_REPEATS = 3
+STUCK_STREAK = 25
 
 
 @dataclass
@@ -33,16 +34,21 @@ class Mismatches:
 class Replay:
     def __init__(self) -> None:
         self._extra: list[Draw] = []
+        self._spare: list[Draw] = []
         self._last: tuple[Draw, list[Draw]] | None = None
         self._served_for: dict[bytes, bytes] = {}
         self._repeats: Counter[bytes] = Counter()
+        self._streaks: dict[str | None, tuple[bytes, bytes, int]] = {}
         self.restarted: Draw | None = None
         """A draw of the port that repeats an earlier one, where the legacy program's does not."""
         self.is_stuck = False
 
     def serve(self, draw: Draw, recorded: list[Draw], in_step: bool) -> list[np.ndarray]:
         free = [d for d in recorded if d["kind"] == draw["kind"] and not d.get("taken")]
-        taken, values = _same_shape(draw, free) or _stacked(draw, free) or ([], None)
+        spare = [d for d in self._spare if d["kind"] == draw["kind"] and in_step]
+        found = _same_shape(draw, free) or _stacked(draw, free) or _same_shape(draw, spare)
+        taken, values = found or ([], None)
+        self._spare = [d for d in self._spare if all(d is not entry for entry in taken)]
         self._last = draw, taken
         for entry in taken:
             entry["taken"] = True
@@ -67,7 +73,9 @@ class Replay:
             self._extra = [other for other in self._extra if other is not draw]
             self._last = None
 
-    def begin_step(self) -> None:
+    def begin_step(self, recorded: list[Draw], is_first: bool) -> None:
+        # A call that only builds the model may have taken the first step's draws.
+        self._spare = [draw for draw in recorded if is_first and draw.get("taken")]
         self._extra = []
 
     def mismatches(self, recorded: list[Draw]) -> Mismatches:
@@ -79,15 +87,26 @@ class Replay:
 
     def _watch_for_repeats(self, draw: Draw, served: np.ndarray) -> None:
         own = draw["values"][0]
-        if own.dtype.kind != "f" or own.size < 2:
-            return
         signature, answer = (a.reshape(-1)[:SIGNATURE_SIZE].tobytes() for a in (own, served))
+        if own.dtype.kind != "f":
+            self._watch_streak(draw, signature, answer)
+            return
         if len(self._served_for) < REMEMBERED_SIGNATURES:
             self._served_for.setdefault(signature, answer)
         if self._served_for.get(signature, answer) != answer:
             self._repeats[signature] += 1
-            self.restarted = draw
             self.is_stuck |= self._repeats[signature] >= STUCK_REPEATS
+            if own.size > 1 or self.is_stuck:
+                self.restarted = draw
+
+    def _watch_streak(self, draw: Draw, signature: bytes, answer: bytes) -> None:
+        """Whole numbers repeat by chance, but not time after time while the recorded ones vary."""
+        last, last_answer, streak = self._streaks.get(draw["location"], (b"", b"", 0))
+        streak = streak + (answer != last_answer) if signature == last else 0
+        self._streaks[draw["location"]] = signature, answer, streak
+        is_short = draw["values"][0].size < SIGNATURE_SIZE or draw["kind"] == "categorical"
+        if streak >= (STUCK_STREAK if is_short else 2 * STUCK_REPEATS):
+            self.restarted, self.is_stuck = draw, True
 
 
 def _same_shape(draw: Draw, free: list[Draw]) -> tuple[list[Draw], Any] | None:
@@ -102,8 +121,8 @@ def _same_shape(draw: Draw, free: list[Draw]) -> tuple[list[Draw], Any] | None:
 
 def _stacked(draw: Draw, free: list[Draw]) -> tuple[list[Draw], Any] | None:
     """One draw for a whole sequence, where TF1 drew once for each time step."""
-    for source in dict.fromkeys(entry["source"] for entry in free if entry["in_loop"]):
-        entries = [entry for entry in free if entry["source"] == source]
+    for source in dict.fromkeys(map(_source_of, free)):
+        entries = [entry for entry in free if _source_of(entry) == source]
         shape = entries[0]["shape"]
         for axis in (1, 0):
             if [*shape[:axis], len(entries), *shape[axis:]] == draw["shape"]:
@@ -111,3 +130,8 @@ def _stacked(draw: Draw, free: list[Draw]) -> tuple[list[Draw], Any] | None:
                 values = [np.stack([e["values"][0] for e in entries], axis)] if known else None
                 return entries, values
     return None
+
+
+def _source_of(draw: Draw) -> Any:
+    """An op in a loop, or the line that unrolls one."""
+    return draw["source"] if draw["in_loop"] else draw["location"]

@@ -38,8 +38,13 @@ class StructureJudge:
             self._holder.report(step.index, "variables", variable, gap, diagnosis)
 
     def require_state(self, step: OpenStep, changed: list[int]) -> None:
-        # A scalar without a counterpart is a running average for the log, or a setting.
-        state = [k for k in changed if step.before[k].ndim and not self._matcher.is_auxiliary(k)]
+        # Beside a model of arrays, a scalar is a running average for the log, or a setting.
+        has_scalars = any(step.before[key].ndim == 0 for key in step.trained)
+        state = [
+            key
+            for key in changed
+            if (step.before[key].ndim or has_scalars) and not self._matcher.is_auxiliary(key)
+        ]
         self.require_counterparts(step, state)
 
     def require_counterparts(

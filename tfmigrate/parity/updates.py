@@ -56,11 +56,23 @@ class UpdateJudge:
                 self._note(step, variable, "update", share, before, expected, actual)
             elif not (np.array_equal(before, expected) and np.array_equal(before, actual)):
                 own.append((variable, before, expected, actual))
-        changes = [tolerances.distance(old, new) for _, old, new, _ in own if new.dtype.kind == "f"]
-        self._largest_own_change = max([self._largest_own_change, *changes])
+        self._largest_own_change = self._largest_change([entry[1:] for entry in own])
         for variable, before, expected, actual in own:
             share = tolerances.own_change_share(before, expected, actual, self._largest_own_change)
             self._note(step, variable, self._stage(step, variable), share, before, expected, actual)
+
+    def would_pass(self, step: OpenStep, actuals: dict[WatchedVariable, np.ndarray]) -> bool:
+        """For a step without gradients. Notes nothing."""
+        after, links = self._timeline.next_values(), self._matcher.links
+        arrays = [
+            (links[v].values(step.before), links[v].values(after), a) for v, a in actuals.items()
+        ]
+        largest = self._largest_change(arrays)
+        return all(tolerances.own_change_share(*three, largest) <= 1 for three in arrays)
+
+    def _largest_change(self, arrays: list[tuple[np.ndarray, np.ndarray, np.ndarray]]) -> float:
+        changes = [tolerances.distance(old, new) for old, new, _ in arrays if new.dtype.kind == "f"]
+        return max([self._largest_own_change, *changes])
 
     def _stage(self, step: OpenStep, variable: WatchedVariable) -> Stage:
         if self._matcher.links[variable].keys[0] in step.trained:

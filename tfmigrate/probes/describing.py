@@ -44,15 +44,17 @@ KINKED_OPS = re.compile(
     r"Relu6?|LeakyRelu|MaxPool.*|Max(imum)?|Min(imum)?|Abs|Sign|ClipByValue|Select(V2)?|"
     r"TopK.*|Floor|Round|Selu"
 )
-# Deeper callers, such as the Metric that Keras evaluates a model from, own nothing here.
-OWNER_DEPTH = 16
+# A variable's maker is among this many callers.
+OWNER_DEPTH = 32
 
 
 def describe_creation() -> Dict[str, Any]:
     """What the stack says about the variable that is being made."""
     line = frames.user_line()
     owners = list(itertools.islice(frames.callers(), OWNER_DEPTH))
-    maker = next((o for o in owners if frames.is_a(o, *BOOKKEEPERS, "Layer")), None)
+    makers = (owner for owner in owners if frames.is_a(owner, *BOOKKEEPERS, "Layer"))
+    # A TF1 cell's variables are made through the cells that wrap it.
+    maker = next((m for m in makers if _describe_cell(m) or not frames.is_a(m, "RNNCell")), None)
     return {
         "location": frames.format_line(line),
         "python_name": frames.assigned_name(line),

@@ -1,7 +1,6 @@
 """The child that runs the reference program and streams its recording to the parent's pipe."""
 
 import importlib
-import itertools
 from typing import Any, Dict, NoReturn
 
 from tfmigrate.probes import origins, parent, program, shuffles
@@ -16,22 +15,19 @@ EAGER_DIALECTS = ("tf2", "tf1-eager")
 
 def main(request: Dict[str, Any]) -> None:
     observers = {name: importlib.import_module(name) for name in request["observers"]}
-    shuffle_numbers = itertools.count(1)
 
     def finish(summary: Event) -> NoReturn:
         observed = {name: observer.result() for name, observer in observers.items()}
         parent.finish({**summary, "observed": observed})
 
     def note_seeds(seeds: shuffles.Seeds) -> shuffles.Seeds:
-        if seeds[0] is None:
-            seeds = [journal.seed + 1, next(shuffle_numbers)]
         journal.write("shuffle", seeds=seeds)
         return seeds
 
     def watch(_tensorflow: Any) -> None:
         with program.probing():
             recorder.install()
-            shuffles.choose_seeds(note_seeds)
+            shuffles.Shuffles(journal.seed, note_seeds)
 
     with program.probing():
         is_stored = request["max_bytes"] is not None

@@ -1,5 +1,6 @@
 """Which distribution a variable's initial value came from, known from the draw behind it."""
 
+import functools
 from collections import deque
 from typing import Any, Callable, Deque, Dict, List, Optional, Tuple
 
@@ -34,6 +35,17 @@ _draws: Deque[Tuple[str, np.ndarray, Optional[Tuple[float, float]]]] = deque(
 def watch_numpy() -> None:
     for name in NUMPY_FAMILIES:
         wrap(np.random, name, _numpy_watcher(name))
+    if hasattr(np.random, "default_rng"):
+        # Generator is compiled, and takes no new methods.
+        watched = type("Generator", (np.random.Generator,), {})
+        for name in set(NUMPY_FAMILIES) & set(dir(watched)):
+            wrap(watched, name, _numpy_watcher(name, skipped=1))
+        wrap(np.random, "default_rng", functools.partial(_watched_generator, watched))
+
+
+def _watched_generator(watched: type, original: Callable[..., Any], *args: Any, **kw: Any) -> Any:
+    generator = original(*args, **kw)
+    return generator if isinstance(generator, watched) else watched(generator.bit_generator)
 
 
 def remember(family: str, standard: np.ndarray) -> None:
@@ -51,7 +63,7 @@ def origin_of(value: np.ndarray) -> Optional[Origin]:
         origin = _explain(flat, sample(standard), line)
         if origin:
             del _draws[index]
-            return {"family": family, **origin}
+            return {"family": family, "from_numpy": line is not None, **origin}
     if _draws and _draws[-1][2] is None and _draws[-1][1].size == size > 1 and np.ptp(flat):
         # Made from TensorFlow's last draw in some other way, as an orthogonal matrix is.
         _draws.pop()
@@ -75,10 +87,10 @@ def _explain(
     return None
 
 
-def _numpy_watcher(name: str) -> Callable[..., Any]:
+def _numpy_watcher(name: str, skipped: int = 0) -> Callable[..., Any]:
     def watcher(original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         result = original(*args, **kwargs)
-        first, second = _bounds(name, list(args), kwargs)
+        first, second = _bounds(name, list(args[skipped:]), kwargs)
         if np.ndim(first) == np.ndim(second) == 0 and frames.user_line():
             scale = second - first if name == "uniform" else second
             standard = (np.asarray(result) - first) / (scale or 1)

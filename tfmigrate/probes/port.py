@@ -53,7 +53,7 @@ def main(request: Dict[str, Any]) -> None:
             timeline.start()
             watchers.append(Watcher(tensorflow, run))
             run.begin()
-            shuffles.choose_seeds(recorded_seeds)
+            shuffles.Shuffles(timeline.manifest["seed"], recorded_seeds)
 
     # The parent has verified a stored recording.
     timeline = Timeline(read_events(parent.input_stream(), request["recording"], checksums=False))

@@ -14,6 +14,8 @@ PARTS = {
     "apply_gradients": "training.optimizer:Optimizer.apply_gradients",
     "auto_control_exit": "framework.auto_control_deps:AutomaticControlDependencies.__exit__",
     "constant_value": "framework.tensor_util:constant_value",
+    "dataset": "data.ops.dataset_ops:DatasetV2",
+    "dataset_shuffle": "data.ops.dataset_ops:DatasetV2.shuffle",
     "extract_stack": "util.tf_stack:extract_stack",
     "function_call": "eager.def_function:Function.__call__",
     "function_init": "eager.def_function:Function.__init__",

@@ -15,7 +15,7 @@ class Timeline:
         self.variables: Dict[int, Event] = {}
         self.plans: Dict[int, Event] = {}
         self.faults: List[str] = []
-        self.shuffle_seeds: List[List[Optional[int]]] = []
+        self.shuffle_seeds: List[Optional[List[int]]] = []
         self.schedules: List[Event] = []
         self.values: Dict[int, np.ndarray] = {}
         """Each variable's value before the current step."""

@@ -58,6 +58,11 @@ def _draws(evidence: LossEvidence) -> Diagnosis | None:
         "legacy_location": missing[0]["location"] if missing else None,
         "port_location": extra[0]["location"] if extra else None,
     }
+    looped = {draw["source"] for draw in evidence.draws.replayed if draw["in_loop"]}
+    if missing and missing[0]["source"] in looped:
+        cause = f"the port makes only some of the draws of the loop at {missing[0]['location']}."
+        fix = "Apply dropout to the whole sequence, before taking its last step."
+        return Diagnosis("", cause, fix, is_undecidable=True)
     if missing and not extra and missing[0]["kind"] == "uniform" and _masks(evidence):
         cause = "The legacy program applies dropout here, and the port does not."
         fix = "Call the model with training=True, or add the missing dropout."

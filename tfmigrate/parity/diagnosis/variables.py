@@ -105,7 +105,10 @@ def initial_value(gap: InitialGap, gates: str | None, label: str) -> Diagnosis:
     return Diagnosis("initializer", "The initial values differ.", f"Start from {gap.legacy}.")
 
 
-def reused_initializer() -> Diagnosis:
+def same_start(is_copy: bool) -> Diagnosis:
+    if is_copy:
+        cause = "The port copies another variable, where the legacy program draws this one anew."
+        return Diagnosis("initializer", cause, "Leave the copy out, or make it on both sides.")
     return Diagnosis(
         "initializer",
         "One Keras initializer object gives the same values each time it is called.",

@@ -62,7 +62,8 @@ def _describe(source: Source, arrays: Any) -> Dict[str, Any]:
         for name, value in source.arguments.items()
     }
     draw = random_ops.describe_draw(source.kind, source.location, arrays[:count], arguments)
-    return {**draw, "source": source.number, "in_loop": source.loop is not None}
+    is_mask = "dropout" in source.outputs[0].name.lower()
+    return {**draw, "source": source.number, "in_loop": source.loop is not None, "is_mask": is_mask}
 
 
 def _note_source(kind: str, original: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

@@ -29,6 +29,9 @@ from tfmigrate.probes.tf1.registry import Differentiation
 LOOP_STORAGE = re.compile(r"TensorArray(Write|Scatter|Split|Grad)?V3")
 PLACEHOLDERS = ("Placeholder", "PlaceholderV2")
 
+# Variables for which some run has computed gradients.
+_stepped: Set[Op] = set()
+
 
 class Plan:
     def __init__(
@@ -45,6 +48,13 @@ class Plan:
         self.parts = self._differentiations()
         self.trained = {v for part in self.parts for v in part.gradients} or self._hand_updated()
         self.is_step = bool(self.trained)
+        _stepped.update(variable for part in self.parts for variable in part.gradients)
+        self.reads_what_it_writes = not self.is_step and any(
+            variable in self._variables_read_by(op)
+            for op, written in self.flow.writes.items()
+            for variable in written
+            if variable in self.written and not self.initializes(variable)
+        )
         self.sources = [
             draws.sources[op]
             for op in self.flow.ops
@@ -69,6 +79,12 @@ class Plan:
             for op, written in self.flow.writes.items()
             if op.type not in FUNCTION_OPS and not self.trained.isdisjoint(written)
         ]
+
+    def accumulates(self, variable: Op) -> bool:
+        """Whether this run adds gradients up in a variable, to apply them later."""
+        gradients = [op for part in self.parts for op in _gradient_ops(part)]
+        before_update = self.flow.dependents(gradients) - self.flow.descendants(self.updates())
+        return any(variable in self.flow.writes.get(op, ()) for op in before_update)
 
     def can_compute(self, tensor: Tensor) -> bool:
         needed = Flow([tensor.op], self.fed).ops
@@ -98,20 +114,32 @@ class Plan:
 
     def _hand_updated(self) -> Set[Op]:
         """Variables that this run computes anew from variables, with no gradient involved."""
+        differentiations = registry.differentiations[self.graph]
         if not self.written or any(
-            not set(self.variables).isdisjoint(part.gradients) and is_applied(part)
-            for part in registry.differentiations[self.graph]
+            not set(self.variables).isdisjoint(part.gradients)
+            and (is_applied(part) or not _stepped.isdisjoint(part.gradients))
+            for part in differentiations
         ):
             return set()
-        updated = set()
-        for op, written in self.flow.writes.items():
-            is_plain = op.type in ("Assign", "AssignVariableOp")
-            value = self.flow.sources(t.op for t in self.flow.inputs[op][1:])
-            if not is_plain or any(source.type in VARIABLE_OPS for source in value):
-                updated.update(written)
-        return {
-            v for v in updated & set(self.written) if not (self.initializes(v) or is_counter(v))
+        updated = {
+            variable
+            for op, written in self.flow.writes.items()
+            for variable in written
+            if variable in self.written and not (self.initializes(variable) or is_counter(variable))
+            if self._variables_read_by(op)
+            if registry.variables[variable].trainable or not differentiations
         }
+        has_model = differentiations or any(
+            variable.shape.ndims for variable in self.graph.get_collection("trainable_variables")
+        )
+        # Beside a model, a run that changes only scalars decays a rate or counts something.
+        is_model = any(registry.variables[variable].shape.ndims for variable in updated)
+        return updated if is_model or not has_model else set()
+
+    def _variables_read_by(self, write: Op) -> Set[Op]:
+        is_plain = write.type in ("Assign", "AssignVariableOp")
+        inputs = self.flow.inputs[write][1:] if is_plain else self.flow.inputs[write]
+        return {op for op in self.flow.sources(t.op for t in inputs) if op.type in VARIABLE_OPS}
 
 
 class Split:

@@ -102,7 +102,7 @@ class SessionRecorder:
         self, variables: SessionVariables, plan: Plan, feeds: Dict[Tensor, Any], finish: Run
     ) -> List[Any]:
         only_sets = bool(plan.written) and all(t.op in plan.flow.writes for t in plan.fetches)
-        if plan.variables and not only_sets:
+        if plan.variables and (not only_sets or plan.reads_what_it_writes):
             variables.announce()
         sources = [] if only_sets else plan.sources
         extra = [t for source in sources for t in draws.tensors_of(source) if t not in feeds]
@@ -126,7 +126,8 @@ class SessionRecorder:
             ]
             outputs = [output for output in described if output]
         else:
-            drawn = [{**draw, "values": None} for draw in drawn]
+            # Masks over a whole test set are large, and nothing that trains depends on them.
+            drawn = [{**draw, "values": None} if draw["is_mask"] else draw for draw in drawn]
         if outputs or drawn:
             self._journal.write("run", location=frames.location(), outputs=outputs, draws=drawn)
 
@@ -139,6 +140,8 @@ def _run(
     fetches: List[Tensor],
     feeds: Dict[Tensor, Any],
 ) -> List[Any]:
+    if not (targets or fetches):
+        return []
     if not private.is_tensorflow_1():
         feeds = {tensor.ref(): value for tensor, value in feeds.items()}
     return list(original(session, None, targets, fetches, feeds, *options))

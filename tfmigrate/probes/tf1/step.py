@@ -8,6 +8,7 @@ import numpy as np
 from tfmigrate.probes import describing, forward
 from tfmigrate.probes.tf1 import draws, faults, registry
 from tfmigrate.probes.tf1.flow import Flow, Op, Tensor, is_handle, variable_behind
+from tfmigrate.probes.tf1.kinks import Kinks
 from tfmigrate.probes.tf1.optimizers import optimizers_of
 from tfmigrate.probes.tf1.plan import Plan, Split, is_counter
 from tfmigrate.probes.tf1.variables import Run, SessionVariables
@@ -35,6 +36,7 @@ class TrainingStep:
         ]
         self._batch = [tensor for tensor in dict.fromkeys(self._batch) if not is_handle(tensor)]
         self._nodes = self._forward_tensors()
+        self._kinks = Kinks(self._forward, plan.trained, is_whole=all(self._losses))
         self._split = Split(plan, self._observed())
         self._plan_id: Optional[int] = None
         self._ids: Dict[Op, int] = {}
@@ -48,7 +50,8 @@ class TrainingStep:
         is_new = self._ids != self._variables.ids
         self._tabulate_schedules()
         saved = self._variables.read(split.undone)
-        wanted = split.first_fetches + [t for t in self._nodes if is_new and t not in feeds]
+        looked_at = self._kinks.tensors + (self._nodes if is_new else [])
+        wanted = split.first_fetches + [tensor for tensor in looked_at if tensor not in feeds]
         draws.forget_tapped()
         self._journal.clock.tick()
         running = time.perf_counter()
@@ -110,7 +113,6 @@ class TrainingStep:
                 }
                 for part in plan.parts
             ],
-            kinks=any(describing.KINKED_OPS.fullmatch(op.type) for op in plan.flow.ops),
             optimizers=[watch.describe(ids, values) for watch in self._optimizers],
             unreplayable=plan.unreplayable(),
             random_input=self._has_random_input(),
@@ -126,6 +128,8 @@ class TrainingStep:
             return True
         if variable in self._forward or (plan.parts and variable in plan.trained):
             return False
+        if plan.accumulates(variable):
+            return True
         others = [op for op in plan.updates() if variable not in plan.flow.writes[op]]
         is_free = bool(plan.parts) or not registry.variables[variable].trainable
         return is_free and variable in plan.flow.sources(others)
@@ -175,6 +179,7 @@ class TrainingStep:
             before,
             plan=self._plan_id,
             losses=losses,
+            near_kink=self._kinks.is_near(values),
             draws=drawn,
             batch=[entry for entry in batch if entry["value"]],
             rates=[watch.rate(values) for watch in self._optimizers],

@@ -135,6 +135,7 @@ class TapeRecorder(Listener):
             {ids[variable]: value for variable, value in self._before.items()},
             plan=self._plans[self._plan_key()],
             losses=losses,
+            near_kink=any(call.kinks for call in self._calls),
             draws=self._draws,
             batch=[],
             rates=[_rate_just_used(optimizer) for optimizer in optimizers],
@@ -170,7 +171,6 @@ class TapeRecorder(Listener):
                 {"location": call.loss_location, "gradient_location": call.location}
                 for call in self._calls
             ],
-            kinks=any(call.kinks for call in self._calls),
             optimizers=described,
             unreplayable=[],
             random_input=self.random_input,

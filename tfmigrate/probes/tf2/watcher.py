@@ -69,7 +69,9 @@ class Watcher:
 
     def _leave_tensorflow(self, original: Callable[..., Any], tensor: Any) -> Any:
         value = original(tensor)
-        if not self.callbacks.is_busy and not getattr(tensor, "_has_left", False):
+        # A trace reads the constants that it captures, which does not hand them to the program.
+        is_tracing = self._tf.inside_function()
+        if not (self.callbacks.is_busy or is_tracing or getattr(tensor, "_has_left", False)):
             tensor._has_left = True
             with self.callbacks.unwatched():
                 output = describe_output(value)
