@@ -12,7 +12,13 @@ nox.options.sessions = ["lint", "types", "tests", "matrix", "legacy"]
 
 IN_CI = os.environ.get("CI") == "true"
 LEGACY_VARIABLE = "TFMIGRATE_LEGACY_PYTHON"
-LEGACY_PACKAGES = ["tensorflow==1.15.5", "protobuf<3.21", "matplotlib", "scikit-learn"]
+LEGACY_PACKAGES = [
+    "tensorflow==1.15.5",
+    "protobuf<3.21",
+    "opt-einsum<3.4",
+    "matplotlib",
+    "scikit-learn",
+]
 # uv installs no bytecode and the kit's children write none, which would slow every import.
 WARM_UP = """
 import sys; sys.dont_write_bytecode = False

@@ -7,7 +7,7 @@ from tfmigrate.pairs.catalog import BY_NAME, least_squares
 from tfmigrate.pairs.comparison import compare
 from tfmigrate.pairs.training import Run
 
-SMOOTH, KINKED = BY_NAME["boston_all"], BY_NAME["add_layer"]
+LINEAR, NETWORK = BY_NAME["boston_all"], BY_NAME["sequence_lstm"]
 LOSSES = np.linspace(2, 1, 200)
 RUN = Run(LOSSES, {"w": np.array([1.0, 0.0])}, {"predictions": np.ones(3)}, 0.1, "2.0")
 
@@ -19,7 +19,7 @@ def with_loss(step, value):
 
 
 def test_round_off_passes_and_shows_its_margin():
-    verdict = compare(SMOOTH, RUN, with_loss(0, 2 * (1 + 2**-20))).verdict
+    verdict = compare(LINEAR, RUN, with_loss(0, 2 * (1 + 2**-20))).verdict
     assert (verdict.verdict, verdict.steps, verdict.margin) == ("equivalent", 200, 0.25)
 
 
@@ -39,7 +39,7 @@ def test_round_off_passes_and_shows_its_margin():
     ],
 )
 def test_the_first_difference_gets_the_blame(port, blame):
-    verdict = compare(SMOOTH, RUN, port).verdict
+    verdict = compare(LINEAR, RUN, port).verdict
     divergence = verdict.divergence
     assert verdict.verdict == "diverged"
     assert (divergence.step, divergence.stage, divergence.variable) == blame
@@ -49,7 +49,7 @@ def test_the_first_difference_gets_the_blame(port, blame):
     "run", [with_loss(3, np.nan), with_loss(3, np.inf), replace(RUN, losses=LOSSES[:0])]
 )
 def test_equal_runs_that_prove_nothing_are_inconclusive(run):
-    assert compare(SMOOTH, run, run).verdict.verdict == "inconclusive"
+    assert compare(LINEAR, run, run).verdict.verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(
@@ -58,11 +58,11 @@ def test_equal_runs_that_prove_nothing_are_inconclusive(run):
         (with_loss(99, 1.0), "diverged"),
         (with_loss(150, 1.0), "inconclusive"),
         (with_loss(150, np.nan), "diverged"),
-        (replace(RUN, outputs={"predictions": np.zeros(3)}), "diverged"),
+        (replace(RUN, outputs={}), "diverged"),
     ],
 )
-def test_only_a_late_parting_of_the_loss_may_be_a_relu_kink(port, outcome):
-    assert compare(KINKED, RUN, port).verdict.verdict == outcome
+def test_only_a_parting_past_the_stable_steps_may_be_round_off(port, outcome):
+    assert compare(NETWORK, RUN, port).verdict.verdict == outcome
 
 
 @pytest.mark.parametrize(("scale", "outcome"), [(1, "equivalent"), (1.001, "diverged")])

@@ -94,6 +94,7 @@ def verdict(runs, name, label=""):
 def test_the_sides_are_equivalent(runs, name):
     result = verdict(runs, name)
     assert result.verdict == "equivalent", result
+    assert BY_NAME[name].stable_steps in (None, result.steps)
 
 
 @on_every_version

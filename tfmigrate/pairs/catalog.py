@@ -12,6 +12,9 @@ from tfmigrate.errors import CannotRun
 from tfmigrate.pairs import datasets
 from tfmigrate.pairs.datasets import Arrays
 
+# A wrong formula or setting shows within a few steps, long before round-off can flip a ReLU.
+STABLE_STEPS_ON_NEW_DATA = 100
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -27,8 +30,8 @@ class Pair:
     closed_form: bool = False
     condition: float = 1.0
     """How much the problem itself magnifies round-off in its parameters."""
-    has_kinks: bool = False
-    """ReLU lets two correct runs part late, when round-off puts an input on either side of zero."""
+    stable_steps: int | None = None
+    """How long a network is known not to magnify round-off. A linear model never does."""
     outside_solution: Callable[[Arrays], Arrays] | None = None
     """Parameters found by scikit-learn, which both sides must also reach."""
     strategy: str | None = None
@@ -51,10 +54,10 @@ california = partial(
 )
 boston = partial(Pair, module="boston", data_label="Boston (real)")
 advertising = partial(
-    Pair, module="advertising", load=datasets.advertising, data_label="synthetic", has_kinks=True
+    Pair, module="advertising", load=datasets.advertising, data_label="synthetic", stable_steps=2500
 )
 digits = partial(Pair, data_label="digits (real)")
-towers = partial(digits, module="towers", load=datasets.digit_pixels)
+towers = partial(digits, module="towers", load=datasets.digit_pixels, stable_steps=100)
 
 PAIRS = (
     Pair(
@@ -63,7 +66,7 @@ PAIRS = (
         "add_layer",
         datasets.parabola,
         "synthetic",
-        has_kinks=True,
+        stable_steps=1000,
     ),
     california(
         "california_manual",
@@ -115,12 +118,14 @@ PAIRS = (
         "A convolutional network with batch norm and dropout",
         "digits_cnn",
         datasets.digit_images,
+        stable_steps=200,
     ),
     digits(
         "sequence_lstm",
         "An embedding and an LSTM over sequences of varying length",
         "sequence_lstm",
         datasets.digit_sequences,
+        stable_steps=100,
     ),
     towers(
         "towers_mirrored",
@@ -150,8 +155,9 @@ def select(names: Sequence[str] = (), advertising_file: Path | None = None) -> l
     if all(pair.module != "advertising" for pair in pairs):
         raise CannotRun("--data is for the advertising pairs, and neither was chosen")
     data = datasets.advertising(advertising_file)
+    label = f"the file {advertising_file}"
     return [
-        replace(pair, load=lambda: data, data_label=f"the file {advertising_file}")
+        replace(pair, load=lambda: data, data_label=label, stable_steps=STABLE_STEPS_ON_NEW_DATA)
         if pair.module == "advertising"
         else pair
         for pair in pairs

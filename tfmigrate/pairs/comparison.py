@@ -16,8 +16,6 @@ EPSILON = float(np.finfo(np.float32).eps)
 # A value passes through a few dozen roundings on its way through one step, counting the levels
 # of its sums. Each is allowed a whole unit in the last place, and all may fall the same way.
 ROUNDINGS_PER_STEP = 32
-# A wrong formula or setting shows within a few steps. A later parting may be a ReLU kink.
-SETTLED_STEPS = 100
 
 
 def relative_tolerance(steps: int | np.ndarray) -> np.ndarray:
@@ -62,17 +60,13 @@ def compare(pair: Pair, tf1: Run, tf2: Run) -> Result:
     elif first and not any(np.isfinite(run.losses[: first.step + 1]).all() for run in (tf1, tf2)):
         reason = f"the loss is not finite on either side by step {first.step}; scale the data"
         verdict = Verdict("inconclusive", first.step, reason=reason)
-    elif first and pair.has_kinks and _parted_late(first, verdict):
+    elif first and first.step >= (pair.stable_steps or np.inf) and verdict.margin != np.inf:
         reason = (
-            f"the sides agree for {first.step} steps and then part, as correct runs do when a "
-            f"ReLU input is within round-off of zero; compare with --steps {first.step // 2}"
+            f"the sides agree for {first.step} steps and then part, as correct runs of a network "
+            f"can once it magnifies round-off; use --steps {pair.stable_steps} or fewer"
         )
         verdict = Verdict("inconclusive", first.step, reason=reason)
     return Result(pair, tf1, tf2, verdict, shares)
-
-
-def _parted_late(first: Divergence, verdict: Verdict) -> bool:
-    return first.stage == "loss" and first.step >= SETTLED_STEPS and verdict.margin != np.inf
 
 
 def _findings(pair: Pair, tf1: Run, tf2: Run) -> Iterator[Finding]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -94,12 +93,12 @@ def _parabola(result: Result, data: Arrays) -> Iterator[tuple[str, Figure]]:
         axes.scatter(data["x"], data["y"], 6, DATA_COLOUR, label="data")
     tf1_fits, tf2_fits = _both(result, "fits")
     every = -(-len(result.tf1.losses) // len(tf1_fits))
-    shades = colormaps["cool_r"](np.linspace(0, 0.9, len(tf1_fits)))
-    for number, (tf1, tf2, shade) in enumerate(zip(tf1_fits, tf2_fits, shades, strict=False)):
+    styles = {0: ":", 1: "--"}
+    for number, (tf1, tf2) in enumerate(zip(tf1_fits, tf2_fits, strict=False)):
+        label = f"step {number * every}" if number in styles else "later" * (number == 2)
         left.plot(data["x"], tf1, color=TF1_COLOUR, linewidth=3, zorder=2)
-        label = f"step {number * every}" if number in (0, 1, len(tf1_fits) - 1) else None
         left.plot(
-            data["x"], tf2, color=shade * [0.7, 0.7, 0.8, 1], linewidth=1.2, zorder=3, label=label
+            data["x"], tf2, styles.get(number, "-"), color=TF2_COLOUR, lw=1, zorder=3, label=label
         )
     _finish(left, "The fit as it evolves", "x", "y")
     _lines(right, data["x"], *_both(result, "predictions"))
@@ -166,7 +165,7 @@ def _digits(result: Result, data: Arrays) -> Iterator[tuple[str, Figure]]:
     labels = data["y_test"]
     correct = [np.bincount(labels, side.argmax(axis=1) == labels) for side in (tf1, tf2)]
     _points(left, np.arange(10), *(count / np.bincount(labels) for count in correct))
-    left.set(xticks=range(10), ylim=(0, 1.05))
+    left.set(xticks=range(10), ylim=(-0.05, 1.05))
     _finish(left, "Held-out accuracy", "digit", "share correct")
     _points(
         right,
