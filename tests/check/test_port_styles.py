@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from tfmigrate import CannotRun
 from tfmigrate.checking import Program, check, record
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -50,6 +51,12 @@ def test_layers_of_one_shape_are_matched_by_their_use(recording):
 def test_an_explicit_match_overrides_the_guess(recording):
     verdict = check(recording, port("function"), matches={"b/kernel": "dense/kernel"})
     assert (verdict.verdict, verdict.divergence.stage) == ("diverged", "loss")
+
+
+@slow
+def test_an_unknown_name_in_a_match_lists_the_known_ones(recording):
+    with pytest.raises(CannotRun, match=r"the port has no c/kernel\. It has a/kernel, a/bias"):
+        check(recording, port("function"), matches={"c/kernel": "dense/kernel"})
 
 
 def test_dropout_left_on_in_evaluation_differs_in_the_outputs(recording):

@@ -33,12 +33,13 @@ def conclude(run: LockStep) -> Verdict:
         history=run.findings.history(),
     )
     first = run.findings.first()
+    if run.findings.has("variables") or (run.steps and not first):
+        matcher.check_explicit_names()
     if first:
         return _diverged(verdict, first)
     reason = run.undecided or _why_nothing_was_compared(run)
     if reason:
         return replace(verdict, verdict="inconclusive", reason=reason)
-    matcher.check_explicit_names()
     verdict.not_covered = [*_later_steps(run), *unchecked_rates, *_unseen(run)]
     return verdict
 

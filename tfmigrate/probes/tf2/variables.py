@@ -82,10 +82,12 @@ class VariableWatcher:
             is_slot = creation["bookkeeping"] and not variable.name.endswith("average:0")
             if is_slot or is_counter or not (dtype.is_floating or dtype.is_integer):
                 return
+            # A layer's name scope depends on whether it was built while tracing.
+            name = variable.name.rpartition("/")[2] if creation["layer"] else variable.name
             description = {
                 **creation,
                 "name": variable.name,
-                "label": describing.variable_label(variable.name, creation),
+                "label": describing.variable_label(name, creation),
                 "trainable": bool(variable.trainable),
                 "replaces": None,
             }
