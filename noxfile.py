@@ -12,13 +12,7 @@ nox.options.sessions = ["lint", "types", "tests", "matrix", "legacy"]
 
 IN_CI = os.environ.get("CI") == "true"
 LEGACY_VARIABLE = "TFMIGRATE_LEGACY_PYTHON"
-LEGACY_PACKAGES = [
-    "tensorflow==1.15.5",
-    "protobuf<3.21",
-    "opt-einsum<3.4",
-    "matplotlib",
-    "scikit-learn",
-]
+LEGACY_PACKAGES = ["tensorflow==1.15.5", "protobuf<3.21", "matplotlib", "scikit-learn"]
 # uv installs no bytecode and the kit's children write none, which would slow every import.
 WARM_UP = """
 import sys; sys.dont_write_bytecode = False
@@ -71,8 +65,9 @@ def use_tensorflow_1(session: nox.Session) -> None:
         session.run_install(
             require_python(session, "3.7"), "-m", "venv", str(folder), external=True
         )
-    install = ["-m", "pip", "install", "--quiet", *LEGACY_PACKAGES]
-    session.run_install(python, *install, external=True)
+    # The pip in conda's Python 3.7 is too old to pick releases that still support 3.7.
+    for packages in (["pip>=22,<24.1"], LEGACY_PACKAGES):
+        session.run_install(python, "-m", "pip", "install", "--quiet", *packages, external=True)
     session.env[LEGACY_VARIABLE] = python
 
 
