@@ -25,7 +25,7 @@ from tfmigrate import CannotRun
 from tfmigrate.convert.conversion import convert
 from tfmigrate.programs import Program
 
-SECONDS = {"runs": 600, "long": 30, "mnist": 30}
+SECONDS = {"runs": 600, "long": 20, "mnist": 20}
 MNIST_SIZES = {"train": 8000, "t10k": 2000}
 MNIST_FOLDERS = ("MNIST_data", "mnist", "temp", "data")
 PASSED = "passed"

@@ -33,7 +33,7 @@ CALLS = {
     "mask": "logical_not where",
     "n, m": """add subtract multiply divide truediv realdiv maximum minimum atan2 equal not_equal
         greater greater_equal less less_equal squared_difference floordiv floormod mod floor_div
-        div_no_nan div matmul linalg.matmul matrix_solve losses.mean_squared_error
+        cross div_no_nan div matmul linalg.matmul matrix_solve losses.mean_squared_error
         losses.absolute_difference losses.huber_loss losses.compute_weighted_loss""",
     "m, n": """pow losses.hinge_loss losses.softmax_cross_entropy losses.sigmoid_cross_entropy
         nn.softmax_cross_entropy_with_logits_v2""",
@@ -62,7 +62,7 @@ CALLS = {
     "m, n, 1": "tensordot",
     "'ij,jk->ik', m, n": "einsum",
     "3": "eye range",
-    "tf.matmul(m, m, transpose_b=True) + tf.eye(3)": "cholesky",
+    "tf.matmul(m, m, transpose_b=True) + tf.eye(3)": "cholesky self_adjoint_eigvals",
     "n, 0, 1": "matrix_band_part",
     "[2, 3]": "zeros ones constant random_normal truncated_normal random_uniform",
     "[2, 3], 0.5": "fill",
@@ -147,7 +147,8 @@ CALLS = {
     "seq, 2, 1": "layers.max_pooling1d layers.average_pooling1d",
     "img, 3, 2, 'same'": "layers.max_pooling2d layers.average_pooling2d",
     "cube, 2, 2": "layers.max_pooling3d layers.average_pooling3d",
-    "img, training=True, epsilon=1e-8": "layers.batch_normalization",
+    "img, training=True": "layers.batch_normalization",
+    "img / 100, epsilon=1e-8": "contrib.layers.batch_norm",
     "n, 4": "contrib.layers.fully_connected",
     "img, 3, [2, 2], stride=2": "contrib.layers.conv2d contrib.layers.conv2d_transpose",
     "n, activation_fn=tf.nn.relu": "contrib.layers.batch_norm",
@@ -209,6 +210,8 @@ EXPRESSIONS = [
     "tf.contrib.layers.repeat(n, 2, tf.contrib.layers.fully_connected, 3, tf.tanh)",
     "tf.shape(tf.random_crop(img, [1, 2, 2, 4]))",
     "tf.multinomial([[0.0, 99.0]], 3) + tf.random.categorical([[99.0, 0.0]], 3)",
+    "tf.nn.dynamic_rnn(tf.contrib.rnn.OutputProjectionWrapper(tf.contrib.rnn.GRUCell(3), 2), seq, "
+    "dtype=tf.float32)",
     "tf.TensorArray(tf.float32, 3).unstack(m).read(1)",
     "tf.layers.dense(n, 2, kernel_initializer=tf.zeros_initializer, "
     "bias_initializer=tf.ones_initializer)",

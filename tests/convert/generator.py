@@ -26,15 +26,18 @@ BLOCKS = [
     "if WIDE:\n    h = tf.layers.dense(tf.concat([h, h * h], 1), 4)\nelse:\n    h = -h",
     "h = tf.nn.dropout(h, keep)",
     "first = h\nh = tf.sin(h)\nh = tf.where(h[:, 0] > 0, h, first)",
-    "parts = []\nfor k in range(2):\n    parts.append(tf.layers.dense(h, 2))\nh = tf.concat(parts, 1)",
+    "parts = []\nfor k in range(2):\n    parts.append(tf.layers.dense(h, 2))\n"
+    "h = tf.concat(parts, 1)",
     "cell = tf.nn.rnn_cell.{cell}(4)\n"
-    "h = tf.nn.dynamic_rnn(cell, tf.reshape(h, [-1, 2, 2]), dtype=tf.float32, scope='r{n}')[0][:, -1]",
+    "h = tf.reshape(h, [-1, 2, 2])\n"
+    "h = tf.nn.dynamic_rnn(cell, h, dtype=tf.float32, scope='r{n}')[0][:, -1]",
 ]
 LOSSES = [
     "tf.reduce_mean(tf.reduce_sum(tf.square(y - h), reduction_indices=[1]))",
     "tf.losses.huber_loss(y, h)",
     "tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(labels=tf.nn.softmax(y), logits=h))",
-    "tf.reduce_mean(tf.square(y - h)) + 0.01 * tf.add_n([tf.nn.l2_loss(v) for v in tf.trainable_variables()])",
+    "tf.reduce_mean(tf.square(y - h)) + "
+    "0.01 * tf.add_n([tf.nn.l2_loss(v) for v in tf.trainable_variables()])",
 ]
 OPTIMIZERS = [
     "GradientDescentOptimizer({rate})",
@@ -47,7 +50,8 @@ RATES = ["0.02", "tf.train.exponential_decay(0.02, step, 1, 0.5)"]
 UPDATES = [
     "train = tf.train.{optimizer}.minimize(loss, global_step=step)",
     "opt = tf.train.{optimizer}\n"
-    "pairs = [(tf.clip_by_norm(g, 0.5), v) for g, v in opt.compute_gradients(loss) if g is not None]\n"
+    "pairs = [(tf.clip_by_norm(g, 0.5), v) "
+    "for g, v in opt.compute_gradients(loss) if g is not None]\n"
     "train = opt.apply_gradients(pairs, step)",
 ]
 RUNS = [
@@ -102,7 +106,8 @@ def laid_out(layout, graph, training):
     if layout == "main":
         return f"def main():\n{indented(graph)}\n{indented(training)}\n\nmain()"
     if layout == "builder":
-        return f"def build():\n{indented(graph)}\n    return {listed}\n\n{listed} = build()\n{training}"
+        builder = f"def build():\n{indented(graph)}\n    return {listed}"
+        return f"{builder}\n\n{listed} = build()\n{training}"
     kept = "\n".join(f"self.{name} = {name}" for name in HANDLES)
     body = indented(f"{graph}\n{kept}", 2)
     return f"class Model:\n    def __init__(self):\n{body}\n\nmodel = Model()\n{training}"

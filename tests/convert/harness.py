@@ -93,7 +93,7 @@ def assert_all_same(outcomes):
 
 def needs_tensorflow_1(source):
     text = "".join(files_of(source).values())
-    return "contrib" in text or "tensorflow.examples" in text
+    return any(word in text for word in ("contrib", "tensorflow.examples", "tensorflow.python"))
 
 
 def run_both(sources, folder, legacy_python=sys.executable, edits=None):

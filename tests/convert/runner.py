@@ -15,6 +15,7 @@ import sys
 import traceback
 
 import numpy as np
+from absl import flags
 
 side, folder = sys.argv[1:]
 os.environ.update(TF_CPP_MIN_LOG_LEVEL="3", TF_USE_LEGACY_KERAS=str(int(side == "tf1")))
@@ -70,7 +71,7 @@ def numbers(value):
 
 
 def run(case):
-    printed, modules = [], set(sys.modules)
+    printed, modules, known_flags = [], set(sys.modules), set(flags.FLAGS)
     builtins.print = lambda *values, **_: printed.extend(numbers(values))
     os.chdir(case)
     sys.path.insert(0, case)
@@ -85,6 +86,8 @@ def run(case):
             return {"error": traceback.format_exc()[-3000:]}
     finally:
         sys.path.remove(case)
+        for name in set(flags.FLAGS) - known_flags:
+            delattr(flags.FLAGS, name)
         for name in set(sys.modules) - modules:
             if (getattr(sys.modules[name], "__file__", None) or "").startswith(case):
                 del sys.modules[name]

@@ -172,3 +172,20 @@ def test_a_vocabulary_from_a_set_is_proven_across_two_pythons(folder, legacy_pyt
     (folder / "curve.py").write_text(text)
     done = tfmigrate("curve.py", "-o", "port.py", "--legacy-python", legacy_python, "--steps", 5)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.slow
+def test_a_program_with_the_mnist_loader_is_proven(folder, legacy_python):
+    loading = harness.read_cases("statements.txt")["the loader of tensorflow.examples"]["main.py"]
+    training = """
+x = tf.placeholder(tf.float32, [None, 784])
+train = tf.train.AdamOptimizer().minimize(tf.reduce_mean(tf.layers.dense(x, 2) ** 2))
+mnist = input_data.read_data_sets(".", validation_size=2)
+with tf.Session() as sess:
+    sess.run(tf.global_variables_initializer())
+    for _ in range(5):
+        sess.run(train, {x: mnist.train.next_batch(4)[0]})
+"""
+    (folder / "digits.py").write_text(loading.partition("tf.set_random_seed")[0] + training)
+    done = tfmigrate("digits.py", "-o", "port.py", "--legacy-python", legacy_python)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -204,3 +204,18 @@ def test_a_branch_that_is_not_taken_is_converted_too():
     branch = "    if len(dir()) < 0:\n        print(sess.run(tf.log(loss), {x: [2.0]}))\n"
     text = harness.converted(PLAIN + branch)
     assert "tf.math.log(loss)" in text and "sess" not in text
+
+
+def test_ops_that_a_loop_builds_anew_are_traced_once():
+    text = harness.converted(PLAIN + "        size = sess.run(tf.abs(loss), {x: [n]})\n")
+    assert "\ndef compute_size(x):" in text and "    size = compute_size(x=[n]).numpy()" in text
+
+
+def test_ops_that_a_function_builds_on_each_call_are_traced_once():
+    more = """\
+    def size(value):
+        return sess.run(tf.abs(loss), {x: [value]})
+    print(size(1), size(2))
+"""
+    text = harness.converted(PLAIN + more)
+    assert "\ndef compute_loss_abs(x):" in text and "return compute_loss_abs(x=[value])" in text

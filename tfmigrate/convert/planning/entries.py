@@ -127,6 +127,8 @@ def _candidates(stages: Stages, work: Work, served: list[Slice]) -> Iterator[Hom
     places: list[tuple[Frame, ast.AST]] = [(unit.frame, unit.statement) for unit in work.needs]
     places += [(node.frame, syntax.statement_of(node.site)) for node in work.feeds]
     places = [place for place in places if place in spans and stages.is_open(place[0].scope)]
+    if not places:
+        return
     frame, site = max(places, key=spans.__getitem__)
     ready = spans[frame, site][1]
     yield from _outward(stages, frame, site, first.time)

@@ -85,6 +85,9 @@ class Sources:
             for name, value in unit.outputs.items():
                 if not is_valueless(value):
                     self._export(value, (Output(unit, name),))
+            for name, value in unit.later_outputs:
+                if name in unit.outputs and isinstance(value, Items | Mapping):
+                    self._export(value, (Output(unit, name),))
 
     def _export(self, value: Value, template: Template) -> None:
         self._exports[value].append(template)

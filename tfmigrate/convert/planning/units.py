@@ -36,6 +36,9 @@ class Unit:
     inputs: dict[str, Value] = field(default_factory=dict)
     outputs: dict[str, Value] = field(default_factory=dict)
 
+    later_outputs: list[tuple[str, Value]] = field(default_factory=list)
+    """What the same names hold when a loop comes by again: lists are then new objects."""
+
     def has(self, *traits: str) -> bool:
         return any(node.traits.intersection(traits) for node in self.nodes)
 
@@ -122,6 +125,8 @@ class Units:
                 if after and write.name != "_":
                     unit.outputs[self.outer.name_of(write)] = after.value
                     self._pass_through(unit, write, after.writers)
+            elif write.time > unit.end and syntax.within(write.site, unit.statement):
+                unit.later_outputs.append((self.outer.name_of(write), write.value))
         for name, value in unit.inputs.items():
             changes = [
                 t for v in options(value) if isinstance(v, Items | Mapping) for t in v.changes

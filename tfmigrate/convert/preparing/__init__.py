@@ -5,7 +5,7 @@ The program is analysed again after each of them.
 
 from tfmigrate.convert.document import Changes
 from tfmigrate.convert.planning.stages import Stages
-from tfmigrate.convert.preparing import lines, naming, slim, training, versions
+from tfmigrate.convert.preparing import lines, loops, naming, slim, training, versions
 
 STEPS = (
     versions.decided_tests,
@@ -17,6 +17,7 @@ STEPS = (
     lines.one_by_one,
     lines.metrics_apart,
     naming.named,
+    loops.invariants,
     training.gradients_apart,
 )
 

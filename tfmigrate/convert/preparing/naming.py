@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from tfmigrate.convert import syntax
+from tfmigrate.convert.analysis.values import nodes_in
 from tfmigrate.convert.document import Changes, document_of
 from tfmigrate.convert.obstacles import Refused
 from tfmigrate.convert.planning.handles import handle_positions
@@ -51,7 +52,9 @@ def _to_name(stages: Stages) -> Iterator[tuple[ast.expr, str]]:
     facts = stages.facts
     for position in handle_positions(stages):
         for part in _computed_parts(stages, position):
-            yield part, _name_for(part)
+            nodes = nodes_in(*facts.values_of(part))
+            updates = isinstance(part, ast.ListComp) and all("effect" in n.traits for n in nodes)
+            yield part, "updates" if updates else _name_for(part)
     for node in facts.nodes:
         site, above = node.site, syntax.parent(node.site)
         if not isinstance(site, ast.Call) or not stages.is_open(node.frame.scope):
@@ -114,6 +117,14 @@ def _name_for(node: ast.expr) -> str:
         return str(above.arg)
     if isinstance(node, ast.Attribute) and node.attr == "initializer":
         return f"start_{syntax.label_of(node.value)}"
+    statement = syntax.statement_of(node)
+    if (
+        isinstance(statement, ast.Assign)
+        and above is statement.value
+        and isinstance(above, ast.Call)
+        and syntax.label_of(above.func) == "run"
+    ):
+        return f"{syntax.label_of(statement)}_tensor"
     if isinstance(node, ast.Call) and (function := syntax.label_of(node.func)):
         first = syntax.label_of(node.args[0]) if node.args else None
         if function in ("minimize", "apply_gradients"):

@@ -87,7 +87,8 @@ def _trained(call: Call) -> str:
     if any("may be frozen" in node.traits for node in used):
         return call.variables(trained)
     everywhere = [each for node in made for each in node.detail["trains"]]
-    if any("ghost" in each.traits and "attribute" not in each.detail for each in everywhere):
+    optional = [each for each in everywhere if "ghost" in each.traits]
+    if optional and not _shares_tape(call, made[0]):
         return watched
     sees_more = _shares_tape(call, made[0]) or any(
         "trainable" in n.traits and n not in trained for n in used

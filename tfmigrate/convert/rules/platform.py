@@ -72,6 +72,12 @@ for old, new in FILES.items():
 rules.add(
     "gfile.GFile gfile.Open gfile.FastGFile io.gfile.GFile", "name mode", "tf.io.gfile.GFile", host
 )
+rules.add("logging.get_verbosity", "", "logging.get_verbosity", host)
+rules.kept("test.gpu_device_name test.is_built_with_cuda", "", host)
+rules.add("read_file io.read_file", "filename name", "tf.io.read_file")
+rules.add(
+    "decode_raw io.decode_raw", "input_bytes out_type little_endian * name", "tf.io.decode_raw"
+)
 rules.kept("compat.as_str compat.as_bytes compat.as_text", "bytes_or_text encoding", host)
 
 

@@ -46,9 +46,25 @@ def _seed(use: Use) -> Value:
     return host(use)
 
 
-rules.add(
+@rules.writes(
     "set_random_seed random.set_random_seed", "seed", "tf.random.set_seed", _seed, trap=STREAMS
 )
+def set_random_seed(call: Call) -> str:
+    """`keras.utils.set_random_seed` would also seed NumPy, and so change the program's data."""
+    facts = call.facts
+    has_keras = any(
+        "attribute" in node.detail or node.type == "Initializer" for node in facts.nodes
+    )
+    imported = [getattr(write.value, "name", "") for write in facts.writes]
+    if (
+        has_keras
+        and call.is_statement
+        and not any(name.partition(".")[0] == "random" for name in imported)
+    ):
+        call.before(
+            f"random.seed({call['seed']})  # Keras initializers take their seeds from here."
+        )
+    return call.passed("tf.random.set_seed")
 
 
 @rules.writes(

@@ -100,6 +100,21 @@ rules.add(
 rules.add(spelled("LSTMStateTuple"), "c h", "@LSTMState", lambda use: use.tensor("nested"))
 
 
+def _projection(use: Use) -> Value:
+    made = _cell("output_projection_wrapper", "kernel bias")(use)
+    assert isinstance(made, Node)
+    made.inputs += [cell for cell in use.nodes("cell") if cell not in made.inputs]
+    return made
+
+
+rules.add(
+    "contrib.rnn.OutputProjectionWrapper",
+    "cell output_size activation reuse-",
+    "@ProjectedCell",
+    _projection,
+)
+
+
 def _zero_state(use: Use) -> Value:
     """It takes only sizes from the cell, and is therefore a constant."""
     return use.tensor("nested", "zeros")
@@ -122,11 +137,14 @@ rules.add(
 def _name_cells(use: Use, cell: Node, prefix: str) -> list[Node]:
     """TF1 names a cell's variables after the scope in which it is first run."""
     if "base" in cell.detail:
-        for variable in cell.inputs if "named" not in cell.traits else []:
+        own = [each for each in cell.inputs if each.kind == "variable"]
+        inner = [each for each in cell.inputs if each.type == "Cell"]
+        for variable in own if "named" not in cell.traits else []:
             attribute = variable.detail["attribute"].replace("_", "/")
             variable.name = f"{prefix}/{cell.detail['base']}/{attribute}".lstrip("/")
         cell.traits.add("named")
-        return list(cell.inputs)
+        below = f"{prefix}/{cell.detail['base']}"
+        return own + [variable for each in inner for variable in _name_cells(use, each, below)]
     inner = [each for each in cell.inputs if each.type == "Cell"]
     stack = "stack" in cell.traits
     prefixes = [f"{prefix}/multi_rnn_cell/cell_{n}" if stack else prefix for n in range(len(inner))]

@@ -106,4 +106,11 @@ rules.kept(
     "train.latest_checkpoint train.get_checkpoint_state", "checkpoint_dir latest_filename", host
 )
 rules.kept("train.list_variables", "ckpt_dir_or_file", host)
+
+
+@rules.writes("train.checkpoint_exists", "checkpoint_prefix", "tf.io.gfile.exists", host)
+def checkpoint_exists(call: Call) -> str:
+    return f"tf.io.gfile.exists({call.operand('checkpoint_prefix')} + '.index')"
+
+
 rules.dropped("train.SaverDef.*", None)

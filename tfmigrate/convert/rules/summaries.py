@@ -51,6 +51,17 @@ def _merged(use: Use) -> Value:
 rules.add("summary.merge", "inputs", "@merged_summaries", op("summary"))
 
 
+@rules.writes("Summary", "value", "a serialized summary", host)
+def summary(call: Call) -> str:
+    """The protocol buffer that programs fill by hand, to log Python numbers."""
+    if "value" not in call:
+        raise call.refusal("an empty tf.Summary is not supported", "pass `value=[...]` to it")
+    return f"@merged_summaries({call['value']})"
+
+
+rules.add("tf.Summary.Value", "* tag>name simple_value>tensor", "@scalar_summary", host)
+
+
 def _writer(use: Use) -> Value:
     made = use.node("object", inputs=[])
     made.type = "FileWriter"

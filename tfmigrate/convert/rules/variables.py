@@ -157,6 +157,19 @@ rules.add(
 rules.dropped("Variable.initializer", None, lambda use: Gone("Initialization", [use.receiver]))
 
 
+@rules.writes(
+    "python.training.moving_averages.assign_moving_average",
+    "variable>ref value decay zero_debias name-",
+    "Variable.assign_sub",
+    _assignment,
+)
+def assign_moving_average(call: Call) -> str:
+    if call.literal("zero_debias") is not False:
+        raise call.refusal("only `zero_debias=False` is supported")
+    variable, value, decay = map(call.operand, ("ref", "value", "decay"))
+    return f"{variable}.assign_sub(({variable} - {value}) * (1 - {decay}))"
+
+
 def _global_step(use: Use) -> Value:
     if use.graph.global_step is None:
         use.graph.global_step = made = use.variable("global_step", trainable=False)

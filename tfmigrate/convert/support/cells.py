@@ -176,6 +176,26 @@ class DropoutCell(Cell):
         return self.dropped(output, self.keep_output), state
 
 
+class ProjectedCell(Cell):
+    """A cell with a linear layer on its outputs."""
+
+    def __init__(self, cell: Cell, output_size: int, activation: Callable | None = None) -> None:
+        super().__init__()
+        self.cell, self.output_size, self.activation = cell, output_size, activation or tf.identity
+
+    def build(self, input_size: int, dtype: Any) -> None:
+        self.cell.build_for(input_size, dtype)
+        self.kernel = new_weight("kernel", [self.cell.output_size, self.output_size], dtype)
+        self.bias = new_weight("bias", [self.output_size], dtype, "zeros")
+
+    def zero_state(self, batch_size: Any, dtype: Any = tf.float32) -> Any:
+        return self.cell.zero_state(batch_size, dtype)
+
+    def step(self, inputs: Any, state: Any) -> tuple:
+        output, state = self.cell(inputs, state)
+        return self.activation(output @ self.kernel + self.bias), state
+
+
 def state_only(cell: Any) -> Any:
     """The cell without dropout on its outputs, for a loop of which only the last state is used."""
     if hasattr(cell, "cells"):

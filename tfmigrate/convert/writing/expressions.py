@@ -89,7 +89,10 @@ def names_tensorflow(writer: Writer, node: ast.AST) -> bool:
     if not values or not all(isinstance(v, Imported) and v.name.startswith("tf.") for v in values):
         return False
     if isinstance(node, ast.Attribute):
-        return all(isinstance(owner, Imported) for owner in writer.facts.values_of(node.value))
+        owners = writer.facts.values_of(node.value)
+        return all(isinstance(each, Imported) for each in owners) or erasing.all_erased(
+            writer, node
+        )
     reads = writer.stages.reads_at.get(node, [])
     imported = all(
         isinstance(each, ast.ImportFrom | ast.Import) for r in reads for each in r.writers

@@ -33,4 +33,4 @@ class Findings:
     built: bool = False
     """Whether something needs the weights of layers before they are first called."""
     listed: set[ast.AST] = field(default_factory=set)
-    """Calls whose holders appear in a list of variables."""
+    """Calls and assignments whose results appear in a list of variables."""

@@ -140,6 +140,7 @@ def _covering(
     text = _by_value(writer, asker, chain, holds, found)
     if text is None:
         raise Refused(asker.site, f"cannot name the variable `{variable.name}` here", OUT_OF_REACH)
+    writer.found.listed.add(syntax.statement_of(creation.site))
     if found[0] is creation.node and creation.node is not variable and not fits(creation.variables):
         return f"{text}.{variable.detail['attribute']}", True
     return text, found[0] is variable

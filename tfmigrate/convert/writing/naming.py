@@ -135,6 +135,8 @@ class Naming:
             label = syntax.label_of(acting[0]) if len(acting) == 1 else None
             if trains and (label is None or label.strip("_") in VAGUE):
                 return ["train_step"]
+            if label and trains and label not in self.used(document_of(fetch)):
+                return [label]
             return [label, f"run_{label.lstrip('_')}"] if label else ["update"]
         outputs = [s.name for s in sources_in(*work.results) if isinstance(s, Output)]
         labels = list(dict.fromkeys(outputs or filter(None, map(syntax.label_of, parts))))

@@ -18,6 +18,7 @@ MODULES = {
     "copy": "copy",
     "gzip": "gzip",
     "os": "os",
+    "random": "random",
     "sys": "sys",
     "types": "types",
     "keras": "keras",

@@ -157,9 +157,23 @@ def _simple_set_up(writer: Writer, statement: ast.stmt, held: bool) -> str:
         return ""
     if held and statement not in writer.known.set_up and statement in writer.known.moved:
         return ""
+    if statement in writer.known.listed:
+        _declare_optional(writer, statement)
     remarks = not _is_moved(writer, statement)
     lead = statements.lead(writer, statement, blank=False) if remarks else ""
     return lead + statements.single(writer, statement, remarks)
+
+
+def _declare_optional(writer: Writer, statement: ast.stmt) -> None:
+    """A list of variables names this one, although only a branch makes it."""
+    unit = writer.plan.unit_statement(statement)
+    for write in writer.facts.writes:
+        span = writer.facts.spans.get((write.frame, unit or statement))
+        if span and statement in write.writers and isinstance(unit, ast.If):
+            is_new = not writer.facts.store.get(write.owner, write.name, span[0])
+            writer.ahead |= (
+                {f"{expressions.render(writer, write.site)} = None": None} if is_new else {}
+            )
 
 
 def _moved(writer: Writer, statement: ast.stmt) -> str:
