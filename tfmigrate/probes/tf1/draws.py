@@ -121,6 +121,9 @@ def _one_iteration_at_a_time(
 
 def _choose_seeds(seed: int, original: Callable[..., Any], op_seed: Optional[int]) -> Any:
     graph = private.module("framework.ops").get_default_graph()
+    if frames.calling_module().endswith("datasets.mnist"):
+        # This loader asks for a seed to give to NumPy, not to an op.
+        return original(op_seed)
     if op_seed is None and graph.seed is None:
         # The program would take any values, and these make its recording repeatable.
         return seed + 1, next(_unseeded_ops)
