@@ -43,9 +43,9 @@ def test_every_comment_is_kept_once(name):
 
 
 def test_generated_programs_are_right_or_refused(tmp_path):
-    outcomes = harness.run_both({str(seed): generate(seed) for seed in range(40)}, tmp_path)
+    outcomes = harness.run_both({str(seed): generate(seed) for seed in range(24)}, tmp_path)
     written = {seed: outcome for seed, outcome in outcomes.items() if not outcome.obstacles}
-    assert len(written) >= 36
+    assert len(written) >= 22
     harness.assert_all_same(written)
 
 

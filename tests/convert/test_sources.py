@@ -112,7 +112,7 @@ def test_a_string_keeps_its_lines_when_its_block_moves():
 
 def test_names_that_numpy_has_dropped_are_replaced():
     text = harness.converted(harness.program("a = np.reshape(np.zeros(2, np.float), newshape=2)\n"))
-    assert "a = np.reshape(np.zeros(2, float), shape=2)" in text
+    assert "a = np.reshape(np.zeros(2, float), 2)" in text
 
 
 @pytest.mark.parametrize(("name", "line"), [("main.py", 2), ("helper.py", 1)])

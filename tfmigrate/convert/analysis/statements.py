@@ -6,6 +6,7 @@ from functools import partial
 
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis import calls, containers, expressions, imports
+from tfmigrate.convert.analysis.graph import Graph
 from tfmigrate.convert.analysis.machine import Machine
 from tfmigrate.convert.analysis.store import Binding
 from tfmigrate.convert.analysis.values import (
@@ -157,6 +158,12 @@ def _choose(machine: Machine, node: ast.If) -> bool:
     if node in machine.facts.decided:
         return run_block(machine, node.body if machine.facts.decided[node] else node.orelse)
     arms = [partial(run_block, machine, block) for block in (node.body, node.orelse)]
+    if known is False and "__name__" in syntax.variables_in(node.test):
+        # What a module does when it is the program is no part of the importer's graph.
+        graph, machine.graph = machine.graph, Graph()
+        machine.branch(node, arms, taken=1)
+        machine.graph = graph
+        return True
     return machine.branch(node, arms, None if known is None else int(not known))
 
 

@@ -73,6 +73,8 @@ class Use:
         machine = self.machine
         made = Creation(machine.frame, self.site, node, variables or [], ghost=machine.ghost)
         made = machine.facts.creations.setdefault((machine.frame, self.site), made)
+        # The callee may be one of several classes, each with weights of its own.
+        made.variables += [each for each in variables or [] if each not in made.variables]
         self.graph.creations[made] = None
         for variable in made.variables:
             variable.detail["creation"] = made

@@ -53,7 +53,9 @@ def _is_dynamic(node: Node, dynamic: set[Node], fed: set[Node]) -> bool:
         return any(is_lazy(each, dynamic) for each in node.inputs)
     if node.kind == "object" or "list" in node.traits or isinstance(node.site, ast.Attribute):
         return False
-    return any(_has_values(each) for each in node.inputs if "zeros" not in node.traits)
+    return any(
+        _has_values(each) for each in node.inputs if not node.traits & {"zeros", "immediate"}
+    )
 
 
 def _has_values(node: Node) -> bool:

@@ -19,9 +19,10 @@ def gradients_apart(stages: Stages) -> Changes:
             syntax.scope_of(site),
         )
         optimizer = document.of(site.func.value)
-        owner = (syntax.label_of(site.func.value) or "").removesuffix("optimizer")
+        words = (syntax.label_of(site.func.value) or "").split("_")
+        own = [word for word in words if word and not word.startswith("opt") and not word.isdigit()]
         names = taken.setdefault(scope, syntax.variables_in(scope))
-        name = syntax.fresh(f"{owner}gradients" if owner.endswith("_") else "gradients", names)
+        name = syntax.fresh("_".join([*own, "gradients"]), names)
         names.add(name)
         taking = ", ".join(map(document.of, stages.arguments(site, ["loss", "var_list"])))
         giving = ", ".join([name, *map(document.of, stages.arguments(site, ["global_step"]))])

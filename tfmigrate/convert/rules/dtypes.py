@@ -42,6 +42,8 @@ def is_float32(call: Call, name: str) -> bool:
     nodes = call.nodes(name)
     if not values or not all(isinstance(value, Node) for value in values) or other_types(nodes):
         return False
+    if any("whole numbers" in node.traits for node in nodes):
+        return False
     kinds = {node.kind for node in upstream(nodes)}
     doubtful = any(node.traits & {"cast", "no gradient", "stream"} for node in nodes)
     return not doubtful and "placeholder" in kinds and "shape" not in {node.kind for node in nodes}

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from tfmigrate.convert.analysis.values import Const, Node, Value
+from tfmigrate.convert.analysis.values import Const, Node, Value, constant
 from tfmigrate.convert.rules.collections import UPDATE_OPS
 from tfmigrate.convert.rules.dtypes import other_types
 from tfmigrate.convert.rules.rule import Family, called, op
@@ -64,8 +65,13 @@ def _with_kernel(base: str) -> Callable[[Use], Value]:
 
 def whole(call: Call, name: str) -> str:
     """Keras insists on a Python integer where TF1 took any number."""
-    values = call.values(name)
-    certain = all(isinstance(v, Const) and isinstance(v.value, int) for v in values)
+    parts = list(ast.walk(call.args[name]))
+    operands = [
+        each for each in parts if isinstance(each, ast.expr) and not isinstance(each, ast.BinOp)
+    ]
+    values = [value for each in operands for value in call.facts.values_of(each)]
+    certain = all(isinstance(constant(value), int) for value in values)
+    certain = certain and not any(isinstance(each, ast.Div | ast.Pow) for each in parts)
     return call[name] if certain or call.nodes(name) else f"int({call[name]})"
 
 

@@ -13,4 +13,5 @@ RENAMED = {
     "numpy.alltrue": "np.all",
     "numpy.mat": "np.asmatrix",
 }
-KEYWORDS = {"numpy.reshape": {"newshape": "shape"}}
+# Second parameters that have changed their name, and are now given by position.
+KEYWORDS = {"numpy.reshape": "newshape"}

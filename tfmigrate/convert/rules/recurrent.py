@@ -34,7 +34,7 @@ def _cell(base: str, weights: str) -> Callable[[Use], Value]:
             for each in weights.split()
         ]
         cell = use.node("object", inputs=variables)
-        cell.type, cell.detail["base"] = "Cell", base
+        cell.type, cell.detail["base"] = "Cell", use.constant("name") or base
         inherit(use, cell)
         use.register(key, use.keep(cell, variables))
         return cell

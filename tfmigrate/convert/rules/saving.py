@@ -75,11 +75,17 @@ def saver(call: Call) -> str:
             )
             + "}"
         )
+    restores = any("Saver.restore" in names for names in call.facts.rules.values())
     optimizers = []
     for optimizer in made.detail["optimizers"]:
         if "ghost" not in optimizer.traits and "applied" in optimizer.detail:
-            optimizers.append(call.kept(optimizer))
-    if any("Saver.restore" in names for names in call.facts.rules.values()):
+            try:
+                optimizers.append(call.kept(optimizer))
+            except Refused:
+                if restores:
+                    raise
+                call.note("an optimizer is out of reach here, so checkpoints lack its slots")
+    if restores:
         call.build_early()
     more = [f"[{', '.join(optimizers)}]"] * bool(optimizers)
     return called("@Checkpoints", f"lambda: {parts}", *more, *call.keywords("max_to_keep"))

@@ -75,7 +75,7 @@ rules.add(
 
 def _placeholder(use: Use) -> Node:
     dtype = dtype_name(use.args.get("dtype"))
-    traits = ["other type"] * (dtype not in FLOAT32) + ["whole numbers"] * (
+    traits = ["other type"] * (dtype not in FLOAT32 and "bool" not in dtype) + ["whole numbers"] * (
         "int" in dtype or "bool" in dtype
     )
     made = use.node("placeholder", *traits, inputs=[])

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 from typing import TYPE_CHECKING
 
+from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import (
     Const,
     Gone,
@@ -11,6 +13,7 @@ from tfmigrate.convert.analysis.values import (
     Node,
     Value,
     as_text,
+    nodes_in,
     upstream,
 )
 from tfmigrate.convert.rules.dtypes import FLOAT32, dtype_name
@@ -93,7 +96,12 @@ def _first_value(call: Call) -> str:
 
 
 def _assignment(use: Use) -> Value:
-    made = use.tensor("effect")
+    """`sess.run(rate.assign(number))` needs no function: the assignment is simply made there."""
+    above = syntax.parent(use.site)
+    above = syntax.parent(above) if isinstance(above, ast.Attribute) else above
+    is_run = isinstance(above, ast.Call) and syntax.label_of(above.func) in ("run", "eval")
+    is_plain = all(node.kind == "variable" for node in nodes_in(*use.args.values()))
+    made = use.tensor("immediate" if is_run and is_plain else "effect")
     made.detail["changes"] = [n for n in upstream(use.nodes("ref", "self")) if n.kind == "variable"]
     return made
 

@@ -121,9 +121,11 @@ def _of_newer_library(writer: Writer, node: ast.AST, values: list[Value]) -> str
     if isinstance(node, ast.Attribute) and len(values) == 1:
         return writer.code(libraries.RENAMED.get(vars(values[0]).get("name", ""), ""))
     if isinstance(node, ast.keyword):
-        for callee in writer.facts.values_of(getattr(syntax.parent(node), "func", None)):
-            if new := libraries.KEYWORDS.get(vars(callee).get("name", ""), {}).get(node.arg or ""):
-                return f"{new}={render(writer, node.value)}"
+        call = syntax.parent(node)
+        if isinstance(call, ast.Call) and len(call.args) == 1 and call.keywords[0] is node:
+            called = [vars(each).get("name", "") for each in writer.facts.values_of(call.func)]
+            if node.arg in map(libraries.KEYWORDS.get, called) and node.arg:
+                return render(writer, node.value)
     return None
 
 

@@ -129,7 +129,10 @@ def _group(writer: Writer, group: Group, indent: str) -> str:
 
 def _results(group: Group, units: list[Unit]) -> list[Template]:
     by_statement = {unit.statement: unit for unit in units}
-    returned = sorted(group.returns, key=lambda pair: pair[0].lineno)
+    order = [(unit.statement, name) for unit in group.units for name in unit.outputs]
+    returned = sorted(
+        group.returns, key=lambda pair: order.index(pair) if pair in order else len(order)
+    )
     return [(Output(by_statement[statement], name),) for statement, name in returned]
 
 

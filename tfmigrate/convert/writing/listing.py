@@ -176,17 +176,24 @@ def _by_value(
     ]
     frame = chain[len(layers)][0] if len(layers) < len(chain) else None
     made = frame and writer.facts.spans.get((frame, syntax.statement_of(chain[len(layers)][1])))
-    path = search(store, frame, max(made or (asker.time,)), wanted) if frame else None
+    time = max(made or (asker.time,))
+    path = search(store, frame, time, wanted) if frame else None
     if not (frame and path and path.frame is frame):
         return None
     found.append(path.value)
     name = path.name
-    if version := names.version(writer, path.writers, name):
+    then, last = (store.get(frame, name, each) for each in (time, None))
+    if then and last and not then.writers <= last.writers:
+        with writer.setting(split=frame.scope):
+            version = names.own_name(writer, frame, name, then.writers)
+        if version is None:
+            return None
         name = version.removeprefix("self.")
+    elif existing := names.attribute_holding(writer, frame, name, time):
+        name = existing.removeprefix("self.")
     elif writer.on_self(frame.scope) and name != "self":
-        name = writer.found.attributes[frame.scope, name] = writer.naming.attribute(
-            frame.scope, name
-        )
+        name = writer.naming.attribute(frame.scope, name)
+        writer.found.attributes[frame.scope, path.name] = name
     elif name == "self" and frame.instance:
         return reaching.value(writer, asker, frame.instance) + path.rest
     if layers:

@@ -9,7 +9,7 @@ from collections.abc import Set
 
 from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.facts import Access
-from tfmigrate.convert.analysis.values import Frame, Host, Instance
+from tfmigrate.convert.analysis.values import Frame, Host, Value
 from tfmigrate.convert.writing import layers, splitting
 from tfmigrate.convert.writing.writer import Writer
 
@@ -92,10 +92,12 @@ def _captured(
     )
     if not changes and not (own and writer.on_self(writer.split)):
         return text
+    if not changes and (existing := attribute_holding(writer, read.owner, read.name, read.time)):
+        return existing
     if (
         changes
         and not _is_changed(writer, read, writers)
-        and (new := _own_name(writer, read, binders))
+        and (new := own_name(writer, read.owner, read.name, binders))
     ):
         return new
     if not changes and _only_assigned(writer, read):
@@ -106,10 +108,10 @@ def _captured(
     return _copy(writer, statement, text, own, changes, inside, _is_changed(writer, read, writers))
 
 
-def _own_name(writer: Writer, read: Access, binders: Set[ast.AST]) -> str | None:
+def own_name(writer: Writer, frame: Value, old: str, binders: Set[ast.AST]) -> str | None:
     """Give one assignment a name that no later one takes away, if no read mixes it with others."""
-    binder, scope = next(iter(binders)), vars(read.owner)["scope"]
-    reads = [r for r in writer.facts.reads if r.name == read.name and binder in r.writers]
+    binder, scope = next(iter(binders)), vars(frame)["scope"]
+    reads = [r for r in writer.facts.reads if r.name == old and binder in r.writers]
     same_place = [other for each in reads for other in writer.stages.reads_at[each.site]]
     mixed = any(w is not binder and not is_change(w) for each in same_place for w in each.writers)
     plain = all(
@@ -122,9 +124,9 @@ def _own_name(writer: Writer, read: Access, binders: Set[ast.AST]) -> str | None
         or syntax.scope_of(binder) is not scope
     ):
         return None
-    name = writer.naming.kept((binder, read.name), f"{read.name}_1", binder)
+    name = writer.naming.kept((binder, old), f"{old}_1", binder)
     name = f"self.{name}" if scope is writer.split and writer.on_self(scope) else name
-    writer.found.renamed[binder, read.name] = name
+    writer.found.renamed[binder, old] = name
     return name
 
 
@@ -143,8 +145,6 @@ def _copy(
         copy = writer.naming.kept((statement, name), f"{name}_then", statement)
     else:
         copy = writer.naming.attribute(scope, name)
-        if existing := _attribute_holding(writer, scope, name):
-            return existing
     copy = f"self.{copy}" if writer.on_self(scope) else copy
     copies = writer.found.late_copies if inside else writer.found.copies
     earlier = [at for at, each in copies.items() if copy in each and syntax.scope_of(at) is scope]
@@ -158,21 +158,22 @@ def _copy(
     return copy
 
 
-def _attribute_holding(writer: Writer, scope: ast.AST, name: str) -> str | None:
-    """`self.size`, where the method has already said `self.size = size`."""
-    for statement in vars(scope)["body"] if scope in writer.plan.methods else []:
-        match statement:
-            case ast.Assign(
-                targets=[ast.Attribute(value=ast.Name(id="self"), attr=attr)],
-                value=ast.Name(id=given),
-            ):
-                writes = {
-                    w.site
-                    for w in writer.facts.writes
-                    if w.name == attr and isinstance(w.owner, Instance)
-                }
-                if given == name and len(writes) == 1:
-                    return f"self.{attr}"
+def attribute_holding(writer: Writer, frame: Value, name: str, time: int) -> str | None:
+    """`self.size`, where the method itself says `self.size = size` and nothing sets it again."""
+    store = writer.facts.store
+    local = store.get(frame, name, time)
+    if not (
+        isinstance(frame, Frame) and frame.instance and frame.scope in writer.plan.methods and local
+    ):
+        return None
+    for attribute, binding in store.names(frame.instance).items():
+        [setter, *others] = {
+            w for _, each in store.history(frame.instance, attribute) for w in each.writers
+        }
+        names_it = name in syntax.variables_in(setter) and syntax.parent(setter) is frame.scope
+        if binding.value is local.value and names_it and not others:
+            writer.found.set_up.add(setter)
+            return f"self.{attribute}"
     return None
 
 

@@ -4,7 +4,8 @@ import ast
 from collections import Counter, defaultdict
 
 from tfmigrate.convert import syntax
-from tfmigrate.convert.analysis.values import Frame, nodes_in
+from tfmigrate.convert.analysis.facts import Access
+from tfmigrate.convert.analysis.values import Frame, Function, nodes_in
 from tfmigrate.convert.document import Document, document_of
 from tfmigrate.convert.planning.entries import Entry
 from tfmigrate.convert.planning.groups import Group
@@ -75,7 +76,7 @@ class Naming:
         return syntax.fresh(name, self._variables(document) | self._given[document])
 
     def class_for(self, function: ast.AST) -> str:
-        name = syntax.class_name(vars(function)["name"])
+        name = syntax.class_name(syntax.name_of(function).replace("__call__", "layer"))
         if name == vars(function)["name"]:
             return name
         return self.kept(function, name if name.isidentifier() else f"Layer{name}", function)
@@ -105,55 +106,56 @@ class Naming:
         return self._kept[scope, name]
 
     def used(self, document: Document) -> set[str]:
-        """A name that only ever held train ops is free for the function that replaces them."""
+        """A name that only held train ops, or a helper that becomes a class, is free again."""
         if document not in self._used:
             writes = [w for w in self.plan.facts.writes if document_of(w.site) is document]
-            real = {w.name for w in writes if not (is_valueless(w.value) and nodes_in(w.value))}
+            real = {write.name for write in writes if not self._goes(write)}
             freed = {write.name for write in writes} - real
             self._used[document] = (self._variables(document) | real) - freed
             self._used[document] |= {*MODULES, *definitions()}
         return self._used[document]
+
+    def _goes(self, write: Access) -> bool:
+        if isinstance(write.value, Function):
+            is_layer = write.value.node in self.plan.stages.layers
+            return is_layer and write.name == syntax.name_of(write.value.node) != syntax.class_name(
+                write.name
+            )
+        return is_valueless(write.value) and bool(nodes_in(write.value))
 
     def _variables(self, document: Document) -> set[str]:
         nodes = ast.walk(document.tree)
         return {syntax.label_of(n) or "" for n in nodes if isinstance(n, ast.Name | ast.arg)}
 
     def _entry(self, entry: Entry) -> list[str]:
-        work = entry.work
         fetch = entry.slices[0].run.fetch_site
         parts = getattr(fetch, "elts", [fetch])
-        values = self.plan.facts.values_of
-        trains = [u for u in work.needs if u.has("train")]
-        if trains or not work.results:
-            acting = [
-                p
-                for p in parts
-                if any(
-                    "effect" in n.traits or "valueless" in n.traits for n in nodes_in(*values(p))
-                )
-            ]
-            label = syntax.label_of(acting[0]) if len(acting) == 1 else None
-            if trains and (label is None or label.strip("_") in VAGUE):
+        acting = [part for part in parts if self._acts(part)]
+        label = syntax.label_of(acting[0]) if len(acting) == 1 else None
+        if any(unit.has("train") for unit in entry.work.needs):
+            if label is None or label.strip("_") in VAGUE:
                 return ["train_step"]
-            if label and trains and label not in self.used(document_of(fetch)):
-                return [label]
-            return [label, f"run_{label.lstrip('_')}"] if label else ["update"]
-        outputs = [s.name for s in sources_in(*work.results) if isinstance(s, Output)]
-        labels = list(dict.fromkeys(outputs or filter(None, map(syntax.label_of, parts))))
-        if not 0 < len(labels) <= 2:
-            return ["evaluate"]
-        return [
-            f"compute_{'_and_'.join(label.strip('_').removesuffix('_tensor') for label in labels)}"
-        ]
+            return [label if label not in self.used(document_of(fetch)) else "train_step"]
+        if label:
+            return [label, f"run_{label.lstrip('_')}"]
+        outputs = [s.name for s in sources_in(*entry.work.results) if isinstance(s, Output)]
+        labels = dict.fromkeys(each.strip("_").removesuffix("_tensor") for each in outputs)
+        if 0 < len(labels) <= 2:
+            return [f"compute_{'_and_'.join(labels)}"]
+        return ["update" if acting else "evaluate"]
+
+    def _acts(self, fetch: ast.expr) -> bool:
+        nodes = nodes_in(*self.plan.facts.values_of(fetch))
+        return any(
+            node.traits & {"effect", "valueless"} and node.type == "Tensor" for node in nodes
+        )
 
     def _group(self, group: Group) -> list[str]:
         if any(unit.has("train") for unit in group.units):
             return ["apply_update"]
-        names = [name for _, name in group.returns] or [n for u in group.units for n in u.outputs]
-        last = max(group.returns, key=lambda pair: pair[0].lineno)[1] if group.returns else None
-        label = last or (
-            names[-1] if names else "summaries" if group.units[0].has("summary") else "rest"
-        )
+        returned = sorted(group.returns, key=lambda pair: pair[0].lineno)
+        names = [name for _, name in returned] or [n for u in group.units for n in u.outputs]
+        label = names[-1] if names else "summaries" if group.units[0].has("summary") else "rest"
         return [f"compute_{label}", f"forward_{label}"]
 
     def _holder(self, holder: Holder) -> list[str]:
@@ -161,16 +163,25 @@ class Naming:
         function = syntax.label_of(getattr(site, "func", None)) or "value"
         function = syntax.as_identifier(function.lower() if function.istitle() else function)
         label = syntax.label_of(statement)
-        unique = label and self._assigned[syntax.scope_of(site), label] == 1
-        inner = any(above in self.plan.holders.at for above in syntax.ancestors(site))
         many = bool(self.plan.holders.repeats(site))
         if holder.kind == "value":
             whole = label and getattr(statement, "value", None) is site
             stem = label if whole else "drawn" if site in self.plan.facts.draws else function
             return [f"{stem}_list" if many else f"{stem}_holder" if whole else f"{stem}"]
-        stem = (
-            (label if label and unique and not inner else function)
-            .rstrip("_")
-            .removesuffix("_layer")
-        )
-        return [f"{stem}_layer{'s' * many}"]
+        unique = self._assigned[syntax.scope_of(site), label or ""] == 1
+        inner = any(above in self.plan.holders.at for above in syntax.ancestors(site))
+        stem = (label if label and unique and not inner else function).rstrip("_")
+        usual = f"{stem.removesuffix('_layer')}_layer{'s' * many}"
+        return [function, usual] if not many and self._is_only_instance(site, function) else [usual]
+
+    def _is_only_instance(self, site: ast.AST, name: str) -> bool:
+        """`generator = Generator()`: the one layer of a helper takes over the helper's name."""
+        facts, holders = self.plan.facts, self.plan.holders
+        called = {frame.scope for frame in facts.calls.get(site, [])}
+        frames = [frame for frame in facts.frames if frame.scope in called]
+        making = {
+            f.call
+            for f in frames
+            if f.caller and f.call and (f.caller, f.call) not in holders.origins
+        }
+        return making == {site} and {syntax.name_of(scope) for scope in called} == {name}

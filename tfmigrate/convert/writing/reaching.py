@@ -48,7 +48,10 @@ def spelled(writer: Writer, asker: Asker, path: Path) -> str:
     writer.found.set_up.update(path.writers)
     if binding and (version := names.version(writer, binding.writers, path.name)):
         return version + path.rest
+    existing = names.attribute_holding(writer, path.frame, path.name, asker.time)
     local = writer.stage == "moved" and scope is writer.split and writer.on_self(scope)
+    if local and existing:
+        return existing + path.rest
     if local and name != "self":
         assert binding
         attribute = writer.naming.attribute(scope, name)

@@ -2,6 +2,7 @@
 
 import ast
 
+from tfmigrate.convert import syntax
 from tfmigrate.convert.analysis.values import Mapping, Node, Value, nodes_in, options
 from tfmigrate.convert.obstacles import Refused
 from tfmigrate.convert.planning.entries import Entry
@@ -112,7 +113,10 @@ def _read_in_place(writer: Writer, asker: Asker, served: Slice) -> str:
     if not nodes_in(run.fetches):
         advice = "fetch the tensor by a name that holds nothing else"
         raise Refused(run.site, "cannot tell which tensor this fetches", advice)
-    return _as_numpy(writer, expressions.operand(writer, run.fetch_site), [run.fetches])
+    text = expressions.operand(writer, run.fetch_site)
+    assigns = all("immediate" in node.traits for node in nodes_in(run.fetches))
+    unused = assigns and isinstance(syntax.parent(run.site), ast.Expr)
+    return text if unused else _as_numpy(writer, text, [run.fetches])
 
 
 def _arguments(writer: Writer, asker: Asker, served: Slice, entry: Entry) -> list[str]:
