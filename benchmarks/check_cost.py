@@ -89,6 +89,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=list(CASES), help=", ".join(CASES))
     parser.add_argument("--legacy-python", default=os.environ.get("TFMIGRATE_LEGACY_PYTHON"))
+    parser.add_argument("--port-python", default=sys.executable)
     options = parser.parse_args()
     python = options.legacy_python or sys.executable
     print("parameters  steps  legacy s  port s  check s  ratio  check MB")
@@ -98,9 +99,10 @@ def main() -> None:
         for width, steps in (CASES[name] for name in options.cases):
             arguments = [str(width), str(steps)]
             legacy, _ = measure([python, "legacy.py", *arguments], folder)
-            port, _ = measure([sys.executable, "port.py", *arguments], folder)
+            port, _ = measure([options.port_python, "port.py", *arguments], folder)
             command = [sys.executable, "-m", "tfmigrate", "check", "legacy.py", "port.py"]
-            command += ["--legacy-python", python, "--steps", "all", "--", *arguments]
+            command += ["--legacy-python", python, "--port-python", options.port_python]
+            command += ["--steps", "all", "--", *arguments]
             check, megabytes = measure(command, folder)
             print(
                 f"{width * (width + 112) + 10:10,} {steps:6} {legacy:9.1f} {port:7.1f} "

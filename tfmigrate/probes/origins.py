@@ -93,7 +93,9 @@ def _numpy_watcher(name: str, skipped: int = 0) -> Callable[..., Any]:
         first, second = _bounds(name, list(args[skipped:]), kwargs)
         if np.ndim(first) == np.ndim(second) == 0 and frames.user_line():
             scale = second - first if name == "uniform" else second
-            standard = (np.asarray(result) - first) / (scale or 1)
+            standard = np.array(result)
+            if (first, scale) != (0, 1):
+                standard = (standard - first) / (scale or 1)
             _draws.append((NUMPY_FAMILIES[name], standard, (float(scale), float(first))))
         return result
 

@@ -20,7 +20,7 @@ class StepClock:
     """The median time from one step to the next, less the time spent watching."""
 
     def __init__(self) -> None:
-        self._durations: Deque[float] = deque(maxlen=1000)
+        self._durations: Deque[float] = deque(maxlen=200)
         self._last: Optional[float] = None
         self._excluded = 0.0
 

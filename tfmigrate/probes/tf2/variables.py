@@ -91,11 +91,15 @@ class VariableWatcher:
                 "trainable": bool(variable.trainable),
                 "replaces": None,
             }
+            ops = private.module("ops.gen_resource_variable_ops")
             watched = WatchedVariable(
                 len(self._watched),
                 description,
-                lambda: describing.as_array(variable.read_value()),
-                lambda value: variable.assign(np.asarray(value, dtype.as_numpy_dtype)),
+                # The ops themselves are much quicker than the methods around them.
+                lambda: describing.as_array(ops.read_variable_op(variable.handle, dtype)),
+                lambda value: ops.assign_variable_op(
+                    variable.handle, np.asarray(value, dtype.as_numpy_dtype)
+                ),
             )
             description["origin"] = origins.origin_of(watched.initial)
             self._watched[id(variable)] = watched
