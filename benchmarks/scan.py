@@ -11,7 +11,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
+
+import pasta
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = [*ROOT.glob("tf1_compat/[!_]*.py"), *ROOT.glob("tests/mutations/programs/*_tf1.py")]
@@ -43,10 +46,22 @@ def scan(tree: Path) -> tuple[float, float]:
     return min(timed([TOOLS / "tfmigrate", "scan", tree], (0, 1, 2)) for _ in range(3))
 
 
+@cache
+def pasta_reads(content: bytes) -> bool:
+    """One file that its parser cannot annotate ends a whole run of tf_upgrade_v2."""
+    try:
+        pasta.parse(content.decode())
+    except Exception:
+        return False
+    return True
+
+
 def compare(tree: Path, scratch: Path) -> None:
     """tf_upgrade_v2 passes over notebooks in a tree, so both get the scripts alone."""
     scripts = scratch / "scripts"
-    files = [path for path in tree.rglob("*.py") if path.is_file()]
+    files = [
+        path for path in tree.rglob("*.py") if path.is_file() and pasta_reads(path.read_bytes())
+    ]
     for path in files:
         copy = scripts / path.relative_to(tree)
         copy.parent.mkdir(parents=True, exist_ok=True)

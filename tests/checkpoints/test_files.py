@@ -84,6 +84,22 @@ def test_a_damaged_graph_is_no_evidence(copy_of):
     assert "match={" in str(refusal(meta, model))
 
 
+def test_partitions_are_joined_in_order_and_none_may_be_missing(tmp_path):
+    table, model = random(9000, 2), [tf.Variable(tf.zeros([9000, 2]))]
+    parts = {f"9000 2 {top},30:-": table[top : top + 30] for top in range(8970, -1, -30)}
+
+    def save(prefix, places):
+        names, tensors = ["table"] * len(places), [parts[place] for place in places]
+        tf.raw_ops.SaveV2(
+            prefix=prefix, tensor_names=names, shape_and_slices=places, tensors=tensors
+        )
+        return prefix
+
+    assert "only some" in str(refusal(save(str(tmp_path / "some"), list(parts)[1:]), model))
+    load_tf1_checkpoint(save(str(tmp_path / "all"), list(parts)), model)
+    assert np.array_equal(model[0], table)
+
+
 def test_a_checkpoint_of_tf2(tmp_path):
     model = [tf.Variable(1.0)]
     prefix = tf.train.Checkpoint(model=model).write(str(tmp_path / "new"))

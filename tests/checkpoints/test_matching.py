@@ -150,6 +150,15 @@ def test_what_is_missing_or_left_over_is_an_error_until_it_is_meant(tmp_path):
     ]
 
 
+def test_shapes_that_differ_only_in_ones_compete(tmp_path):
+    prefix = saved(tmp_path, {"net/a": [[1.0, 1.0]], "b": [[2.0, 2.0]]})
+    refusal(prefix, {"net": [tf.Variable(tf.zeros([2])), tf.Variable(tf.zeros([1, 2]))]})
+    prefix = saved(tmp_path, {"Variable": [[1.0, 1.0]], "Variable_1": [2.0, 2.0]})
+    model = [tf.Variable(tf.zeros([2])), tf.Variable(tf.zeros([1, 2]))]
+    load_tf1_checkpoint(prefix, model)
+    assert [variable.numpy().tolist() for variable in model] == [[2, 2], [[1, 1]]]
+
+
 def test_a_counter_goes_to_the_variable_of_its_name(tmp_path):
     model = {"global_step": tf.Variable(0, dtype=tf.int64)}
     load_tf1_checkpoint(saved(tmp_path, {"train/global_step": 7, "epoch": 2}), model)

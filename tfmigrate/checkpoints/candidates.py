@@ -27,12 +27,15 @@ class Candidates:
         self._cache: dict[tuple, list[Piece]] = {}
 
     def likely(self, target: Target) -> list[Piece]:
-        """Those that need no word from the user: not turned or cut by hand, nor in another role."""
+        """Those that need no word from the user: not turned or cut by hand, nor in another role.
+
+        They have no shape yet, so that a `[1, n]` and an `[n]` variable are seen to compete.
+        """
         role, dtype = role_of(target.name), tf_variable(target.variable).dtype
         key = (target.shape, role if role in ROLES else "", str(target.cell), dtype)
         if key not in self._cache:
-            pieces = self.possible(target)
-            self._cache[key] = [piece for piece in pieces if self._is_likely(target, piece)]
+            pieces = [piece for piece in self.possible(target) if self._is_likely(target, piece)]
+            self._cache[key] = [replace(piece, shape=()) for piece in pieces]
         if target.shape:
             return self._cache[key]
         # Most checkpoints have a counter to spare, so being the only one says nothing.

@@ -42,6 +42,9 @@ def sort_out(tensors: dict[str, Stored], ignored: set[str]) -> Contents:
             continue
         if owner := _owner_of_slot(name, tensors):
             contents.slots.setdefault(owner, []).append(name)
+        elif SLOT.fullmatch(role_of(name)) and AVERAGE not in name:
+            # TF1 garbles the slot names of a partitioned variable if `minimize` is in a scope.
+            continue
         elif not stored.shape and BETA_POWER.fullmatch(role_of(name)):
             contents.beta_powers.append(name)
         elif not stored.shape and (stored.dtype.is_integer or role_of(name) == "global_step"):

@@ -5,7 +5,7 @@ So a link needs evidence, and what is left without any stays open.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeVar
 
@@ -68,7 +68,7 @@ class Matching:
         found = list(pairs)
         claims = _by_key([piece for _, piece in found])
         sole = [(t, p) for t, p in found if sum(map(p.overlaps, claims[p.keys[0]])) == 1]
-        self.links.update({target: Link(piece, evidence) for target, piece in sole})
+        self.links.update({t: Link(replace(p, shape=t.shape), evidence) for t, p in sole})
         return bool(sole)
 
     def _narrow(self) -> None:

@@ -104,8 +104,11 @@ class BundleReader(Reader):
         # The parts of a partitioned variable have keys of their own, which sort as their corners.
         first = bisect.bisect(self._keys, b"\0" + name.encode() + b"\0\1")
         corners = sorted([extent.start for extent in part.extent] for part in entry.slices)
-        for position, corner in enumerate(corners, first):
-            yield from self._blocks_of(name, self._entries[self._keys[position]], corner)
+        parts = [self._entries[key] for key in self._keys[first : first + len(corners)]]
+        if parts and sum(math.prod(_shape(part)) for part in parts) != math.prod(_shape(entry)):
+            raise CannotRun(f"the checkpoint holds only some of the partitions of {name}")
+        for part, corner in zip(parts, corners, strict=True):
+            yield from self._blocks_of(name, part, corner)
 
     def _blocks_of(self, name: str, entry: BundleEntryProto, corner: list[int]) -> Iterator[Block]:
         shape, dtype = _shape(entry), np.dtype(self.tensors[name].dtype.as_numpy_dtype)

@@ -32,7 +32,7 @@ class Transfer:
         if is_large and piece == Piece((name,), stored.shape):
             for place, values in reader.blocks(name):
                 for copy in copies_of(variable):
-                    copy[place or ...].assign(self._converted(values, variable))
+                    _assign_block(copy, place, self._converted(values, variable))
         else:
             values = piece.values({key: reader.read(key) for key in piece.keys})
             variable.assign(self._converted(values, variable))
@@ -40,3 +40,15 @@ class Transfer:
     def _converted(self, values: np.ndarray, variable: tf.Variable) -> np.ndarray:
         values = values.astype(variable.dtype.as_numpy_dtype, copy=False)
         return values if self.scale == 1 else values * values.dtype.type(self.scale)
+
+
+def _assign_block(variable: tf.Variable, place: tuple[slice, ...], values: np.ndarray) -> None:
+    """`variable[place].assign` would first read the variable, and so copy all of it."""
+    place = place or (slice(0, len(values)),)
+    begin, end = [part.start for part in place], [part.stop for part in place]
+    with tf.device(variable.device):
+        tf.raw_ops.ResourceStridedSliceAssign(
+            ref=variable.handle, begin=begin, end=end, strides=[1] * len(place), value=values
+        )
+        # After a partial write, TensorFlow would go on copying the variable at every read.
+        tf.raw_ops.DisableCopyOnRead(resource=variable.handle)

@@ -4,6 +4,7 @@ import ast
 import os
 import stat
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from tfmigrate.convert import availability, rules
@@ -71,7 +72,8 @@ class Project:
     """`from common import tf` gives TensorFlow too."""
 
     def __init__(self, roots: list[Path]) -> None:
-        self._roots = roots
+        self._roots, self._listing = roots, cache(_stems_in)
+        self._neighbours: dict[Path, list[set[str]]] = {}
         self._files: dict[tuple[Path, str], Path | None] = {}
         self._modules: dict[Path, Module] = {}
         self._starred: dict[tuple[Path, str], str | None] = {}
@@ -88,6 +90,8 @@ class Project:
         return found and found + dot + rest
 
     def file_of(self, importer: Path, dotted: str) -> Path | None:
+        if not self._may_be_own(importer, dotted):
+            return None
         key = (importer.parent, dotted)
         if key not in self._files:
             roots = [importer.parent, *self._roots]
@@ -96,9 +100,19 @@ class Project:
             self._files[key] = found and Path(os.path.abspath(found))
         return self._files[key]
 
+    def _may_be_own(self, importer: Path, dotted: str) -> bool:
+        """Spares the search for a file behind every name of NumPy and the like."""
+        if importer not in self._neighbours:
+            folders = (importer.parent, Path(), *self._roots)
+            self._neighbours[importer] = [self._listing(folder) for folder in folders]
+        first = dotted.partition(".")[0]
+        return not first or any(first in names for names in self._neighbours[importer])
+
     def _follow(self, module: Module, dotted: str, hops: int) -> str | None:
         if dotted.partition(".")[0] == "tensorflow":
             return dotted
+        if not self._may_be_own(module.path, dotted):
+            return None
         name = dotted.lstrip(".")
         dots, parts = dotted.removesuffix(name), name.split(".", MAX_HOPS)
         for count in range(0 if dots else 1, len(parts) if hops else 0):
@@ -130,6 +144,13 @@ class Project:
         if file and file not in self._modules:
             self._modules[file] = Module.of(file, read(file)[0])
         return self._modules[file] if file else None
+
+
+def _stems_in(folder: Path) -> set[str]:
+    try:
+        return {name.removesuffix(".py") for name in os.listdir(folder)}
+    except OSError:
+        return set()
 
 
 def _exists(name: str) -> bool:
