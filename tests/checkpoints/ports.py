@@ -17,6 +17,9 @@ def sequential(*stack):
     return keras.Sequential([keras.Input((4,)), *stack])
 
 
+MLP_MATCH = {"layers/0/kernel": "dense/kernel", "layers/1/kernel": "dense_1/kernel"}
+
+
 def mlp():
     return sequential(*[layers.Dense(4, "tanh") for _ in range(3)])
 

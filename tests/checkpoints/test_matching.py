@@ -67,11 +67,11 @@ def test_the_numbers_of_unnamed_variables_are_no_evidence(copy_of):
     assert "match={" in str(refusal(copy_of("backwards", meta=False), model))
 
 
-def test_without_a_graph_layer_numbers_count_only_if_the_port_keeps_their_order(copy_of):
+def test_without_a_graph_layer_numbers_are_no_evidence(copy_of):
     folder, model = copy_of("adam", meta=False), ports.mlp()
-    load_tf1_checkpoint(folder, model)
+    assert "'layers/1/kernel': 'dense_1/kernel'" in str(refusal(folder, model))
+    load_tf1_checkpoint(folder, model, match=ports.MLP_MATCH)
     assert gap(model, folder) < TOLERANCE
-    refusal(folder, Chain((2, 0, 1)))
 
 
 def test_parallel_branches_need_names(written):

@@ -113,8 +113,11 @@ def test_an_optimizer_that_does_not_fit_is_not_even_built(written, case, make, m
 
 def test_a_schedule_needs_a_counter_that_is_known_to_be_the_step(copy_of):
     folder, model = copy_of("unnamed_step", meta=False), ports.mlp()
-    assert "step=N" in str(refusal(folder, model, optimizers.SGD(decayed())))
-    assert load_tf1_checkpoint(folder, model, optimizers.SGD(decayed()), step=5).step == 5
+    assert "step=N" in str(refusal(folder, model, optimizers.SGD(decayed()), match=ports.MLP_MATCH))
+    account = load_tf1_checkpoint(
+        folder, model, optimizers.SGD(decayed()), match=ports.MLP_MATCH, step=5
+    )
+    assert account.step == 5
 
 
 def adam_state(steps, scope="", **more):

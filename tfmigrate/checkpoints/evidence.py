@@ -56,7 +56,6 @@ class Matching:
             "layer": self._by_layer,
             "data flow": self._by_flow,
             "exact shape": self._by_exact_shape,
-            "layer number": self._by_numbering,
         }
         ties = list(self._ties())
         while self.open and any(self._link(find(), evidence) for evidence, find in kinds.items()):
@@ -120,27 +119,10 @@ class Matching:
                     yield target, inside[0]
 
     def _by_flow(self) -> Pairs:
-        return self._by_order(lambda: self._meta.flow)
-
-    def _by_numbering(self) -> Pairs:
-        """Without a graph, and only if the port, too, creates these layers in the order of use."""
-        if self._meta.flow is None:
-            numbering = names.layer_numbering(self._shapes)
-            pairs = dict(self._by_order(lambda: numbering))
-            for targets, _ in self._ties():
-                if all(target in pairs for target in targets):
-                    created = sorted(
-                        targets, key=lambda t: names.natural_order(names.scope_of(t.name))
-                    )
-                    ranks = numbering.ranks([pairs[target].keys[0] for target in created])
-                    if ranks == sorted(ranks):
-                        yield from ((target, pairs[target]) for target in targets)
-
-    def _by_order(self, legacy_flow: Callable[[], Flow | None]) -> Pairs:
         for targets, pieces in self._ties():
             if (
                 len(targets) == len(pieces)
-                and (legacy := legacy_flow())
+                and (legacy := self._meta.flow)
                 and (port := self._trace())
             ):
                 theirs = legacy.ranks([piece.keys[0] for piece in pieces])

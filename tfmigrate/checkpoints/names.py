@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from tfmigrate.checkpoints.flow import Flow
 from tfmigrate.parity.layouts import role_of
 
 # Names that TF1 and Keras hand out by themselves. They tell a kind of layer, not which one it is.
@@ -48,23 +47,6 @@ def misleading_words(port: Iterable[str], legacy: Iterable[str]) -> set[str]:
         if own != other and not is_start_of_other:
             misleading.update(*ours[stem].values())
     return misleading
-
-
-def layer_numbering(names: Iterable[str]) -> Flow:
-    """`dense`, `dense_1`...: `tf.layers` and slim number a scope's layers as they are called."""
-    series = defaultdict(list)
-    bits = {name: 1 << position for position, name in enumerate(names)}
-    for name in bits:
-        outer, _, layer = scope_of(name).rpartition("/")
-        if LAYER_KINDS.fullmatch(layer):
-            stem, number = _split(layer)
-            series[outer, stem].append((number, name))
-    passed = {
-        name: sum(bits[other] for lower, other in members if lower < number)
-        for members in series.values()
-        for number, name in members
-    }
-    return Flow(bits, passed)
 
 
 def natural_order(name: str) -> list[tuple[str, int]]:
