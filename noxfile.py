@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from pathlib import Path
 
 import nox
@@ -133,3 +134,27 @@ def mutations(session: nox.Session) -> None:
     """Every planted fault and harmless rewrite, or those named after `--`."""
     install_kit(session)
     session.run("python", "benchmarks/mutations.py", *session.posargs)
+
+
+@nox.session
+@nox.parametrize(
+    "python,source", [("3.10", "wheel"), ("3.13", "git")], ids=["oldest-wheel", "newest-git"]
+)
+def install(session: nox.Session, source: str) -> None:
+    """Every command, from an installed copy and outside the checkout."""
+    checkout = Path.cwd()
+    with tempfile.TemporaryDirectory() as folder, session.chdir(folder):
+        if source == "wheel":
+            session.install("build")
+            session.run("python", "-m", "build", "--wheel", "-o", ".", str(checkout), silent=True)
+            session.install(str(next(Path().glob("*.whl"))))
+        else:
+            session.install(f"tfmigrate @ git+{checkout.as_uri()}")
+        session.run("python", "-c", WARM_UP, env={"TF_CPP_MIN_LOG_LEVEL": "3"})
+        shutil.copy(checkout / "examples" / "legacy.py", ".")
+        session.run("tfmigrate", "--version")
+        session.run("tfmigrate", "pairs", "boston_rooms", "california_sgd", "--html", "pairs.html")
+        session.run("tfmigrate", "scan", "legacy.py", success_codes=[1])
+        session.run("tfmigrate", "convert", "legacy.py", "-o", "port.py")
+        session.run("tfmigrate", "record", "legacy.py", "-o", "golden.tfrec")
+        session.run("tfmigrate", "check", "golden.tfrec", "port.py", "--html", "check.html")
