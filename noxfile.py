@@ -99,6 +99,9 @@ def tests(session: nox.Session) -> None:
 def matrix(session: nox.Session, tensorflow: str) -> None:
     """Parity on the last TensorFlow with Keras 2, the first with Keras 3, and the newest."""
     pinned = [f"tensorflow=={tensorflow}.*", f"tf-keras=={tensorflow}.*"]
+    if tensorflow == "2.16":
+        # Later Keras cannot turn a variable into an array on the NumPy 1 that 2.16 requires.
+        pinned.append("keras<3.12")
     install_kit(session, *([] if tensorflow == "newest" else pinned))
     pytest(session, "-m", "matrix")
 

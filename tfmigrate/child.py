@@ -25,6 +25,8 @@ ENVIRONMENT = {
     "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONIOENCODING": "utf-8:backslashreplace",
     "TF_CPP_MIN_LOG_LEVEL": "2",
+    # Importing TensorFlow 2 sets this in the caller, and it would make a child's 1.15 eager.
+    "TF2_BEHAVIOR": "0",
 }
 
 

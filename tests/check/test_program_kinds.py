@@ -197,7 +197,8 @@ REAL_KINDS = {
         for kind in REAL_KINDS
     ],
 )
-def test_on_tensorflow_1(compare, legacy_python, kind):
+def test_on_tensorflow_1(compare, legacy_python, kind, monkeypatch):
+    monkeypatch.setenv("TF2_BEHAVIOR", "1")  # As it is once a test has imported TensorFlow 2.
     legacy, port, steps = REAL_KINDS[kind]
     verdict = compare(legacy, port, legacy_python)
     assert (verdict.divergence, verdict.reason, verdict.steps) == (None, None, steps)

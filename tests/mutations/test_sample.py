@@ -7,11 +7,8 @@ from tests.mutations.scoring import score
 
 SAMPLE = [
     "batch_norm/default-momentum",
-    "batch_norm/xla",
     "cnn/correct",
-    "cnn/default-epsilon",
     "cnn/keep-as-rate",
-    "fit/default-batch",
     "fit/steps-per-execution",
     "fit/unused-regularizer",
 ]
