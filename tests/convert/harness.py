@@ -1,6 +1,7 @@
 """Convert small programs, and run each beside its port."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tfmigrate import child
 from tfmigrate.convert.project import Project
 from tfmigrate.convert.rewriting import rewrite
 
@@ -110,7 +112,8 @@ def run_both(sources, folder, legacy_python=sys.executable, edits=None):
         for case, name in ready.items():
             save(originals[name] if side == "tf1" else outcomes[name].files, folder / side / case)
         command = [python, "-B", HERE / "runner.py", side, folder / side]
-        running.append(subprocess.run(command, capture_output=True, text=True))
+        environment = os.environ | child.ENVIRONMENT
+        running.append(subprocess.run(command, capture_output=True, text=True, env=environment))
     for process in running:
         assert process.returncode == 0, process.stderr
     old, new = (json.loads((folder / f"{side}.json").read_text()) for side in ("tf1", "tf2"))
