@@ -17,7 +17,7 @@ LEGACY_PACKAGES = ["tensorflow==1.15.5", "protobuf<3.21", "matplotlib", "scikit-
 # uv installs no bytecode and the kit's children write none, which would slow every import.
 WARM_UP = """
 import sys; sys.dont_write_bytecode = False
-import libcst, matplotlib.pyplot, sklearn.datasets, sklearn.linear_model, keras, tf_keras
+import matplotlib.pyplot, sklearn.datasets, sklearn.linear_model, keras, tf_keras
 import tensorflow; print("TensorFlow", tensorflow.__version__, "with Keras", keras.__version__)
 """
 

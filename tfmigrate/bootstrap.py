@@ -51,6 +51,8 @@ def main(module: str, folder: str) -> None:
         parent.finish(importlib.import_module(module).main(request))
     except CannotRun as error:
         parent.fail(str(error))
+    except ModuleNotFoundError as error:
+        parent.fail(f"{sys.executable} has no {error.name} installed")
 
 
 if __name__ == "__main__":

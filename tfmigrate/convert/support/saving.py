@@ -70,7 +70,10 @@ def restore_tf1_slots(optimizer: Any, saved: Any, named: dict) -> None:
                 slot.assign(
                     scale * saved.get_tensor(f"{names[optimizer._var_key(variable)]}/{name}")
                 )
-    powers = [name for name in saved.get_variable_to_shape_map() if "beta2_power" in name]
+    stored = saved.get_variable_to_shape_map()
+    powers = {float(saved.get_tensor(name)) for name in stored if "beta2_power" in name}
     if hasattr(optimizer, "beta_2") and powers:
-        power = max(saved.get_tensor(min(powers)), np.finfo(np.float32).tiny)
+        if len(powers) > 1:
+            raise ValueError("The checkpoint's Adam optimizers differ, and none says whose it is.")
+        power = max(powers.pop(), np.finfo(np.float32).tiny)
         optimizer.iterations.assign(round(np.log(power) / np.log(np.float32(optimizer.beta_2))) - 1)
