@@ -52,6 +52,17 @@ def fix_random_ops():
                 setattr(sys.modules[loaded], op, draw)
 
 
+def compute_losses_first():
+    """A penalty that no gradient needs would otherwise race with the update fetched beside it."""
+    compute_gradients = tf.compat.v1.train.Optimizer.compute_gradients
+
+    def after_loss(optimizer, loss, *args, **settings):
+        with tf.control_dependencies([loss]):
+            return compute_gradients(optimizer, loss, *args, **settings)
+
+    tf.compat.v1.train.Optimizer.compute_gradients = after_loss
+
+
 def as_tf1(name, globals=None, locals=None, fromlist=(), level=0):
     if name == "tensorflow" and (globals or {}).get("__file__", "").startswith(folder):
         return tf.compat.v1
@@ -94,6 +105,7 @@ def run(case):
     return {"printed": printed}
 
 
+compute_losses_first()
 fix_random_ops()
 if side == "tf1" and not tf.__version__.startswith("1."):
     tf.compat.v1.disable_v2_behavior()
