@@ -75,5 +75,5 @@ def restore_tf1_slots(optimizer: Any, saved: Any, named: dict) -> None:
     if hasattr(optimizer, "beta_2") and powers:
         if len(powers) > 1:
             raise ValueError("The checkpoint's Adam optimizers differ, and none says whose it is.")
-        power = max(powers.pop(), np.finfo(np.float32).tiny)
+        power = max(powers.pop(), float(np.finfo(np.float32).tiny))
         optimizer.iterations.assign(round(np.log(power) / np.log(np.float32(optimizer.beta_2))) - 1)
