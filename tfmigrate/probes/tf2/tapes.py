@@ -24,6 +24,8 @@ class TapeWatcher:
         self._variables = variables
         self._entered: List[Any] = []
         self._in_gradient = False
+        # A function that is already traced reports its variables in no fixed order.
+        self._first_uses: Dict[Any, int] = {}
         self._passes: Dict[Optional[str], int] = Counter()
         self._traces: Dict[Optional[str], int] = Counter()
         private.hook("tape_enter", self._enter)
@@ -86,6 +88,7 @@ class TapeWatcher:
         watched = self._variables.find(variable) if self._entered else None
         if watched is not None and not self._callbacks.is_busy:
             self._entered[0]._watched_trace.used.setdefault(watched)
+            self._first_uses.setdefault(watched, len(self._first_uses))
         return original(variable)
 
     def _gradient(
@@ -128,7 +131,7 @@ class TapeWatcher:
             variables=[watched[index] for index in given],
             gradients=[],
             disconnected=[watched[index] for index in known if index not in given],
-            used=list(trace.used),
+            used=sorted(trace.used, key=self._first_uses.__getitem__),
             location=location,
             loss_location=trace.location_of(losses[0]) or location,
             kinks=trace.has_kinks(),
